@@ -18,7 +18,7 @@ from sklearn.ensemble import VotingClassifier
 from sklearn.preprocessing import StandardScaler
 
 from teachal_lib import data
-from teachal_lib.classifier import PILOT, ActiveClassifier, default_models, fitted, opinions
+from teachal_lib.applied.classifier import PILOT, ActiveClassifier, default_models, fitted, opinions
 from teachal_lib.experiments.parallel import as_finished
 from teachal_lib.experiments.store import Experiment
 from teachal_lib.files import book_root

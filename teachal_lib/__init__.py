@@ -1,8 +1,73 @@
-"""Active learning by pruning hypotheses, and exact learning with label and seed queries.
+"""Active learning by pruning hypotheses, and exact learning with label and seed queries."""
 
-The public names are listed in ``__init__.pyi``. Each is loaded on first use.
-"""
+lazy from .applied.classifier import ActiveClassifier
+lazy from .applied.selection import Selection
+lazy from .pruning import (
+    BTAL,
+    IWAL,
+    IWALD,
+    Betting,
+    BlackBoxTrace,
+    Hinge,
+    Hyperplanes,
+    Hypotheses,
+    Loss,
+    Models,
+    Oracle,
+    PaperLoss,
+    Passive,
+    Rule,
+    Scores,
+    Teacher,
+    TeacherFree,
+    Thresholds,
+    Trace,
+    ZeroOne,
+    btal_plus,
+    check_rule,
+    disagreement,
+    empirical_loss,
+    excess_bound,
+    radius,
+    rho,
+    risks,
+    scorer,
+    simulate,
+    wealth,
+)
 
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "BTAL",
+    "IWAL",
+    "IWALD",
+    "ActiveClassifier",
+    "Betting",
+    "BlackBoxTrace",
+    "Hinge",
+    "Hyperplanes",
+    "Hypotheses",
+    "Loss",
+    "Models",
+    "Oracle",
+    "PaperLoss",
+    "Passive",
+    "Rule",
+    "Scores",
+    "Selection",
+    "Teacher",
+    "TeacherFree",
+    "Thresholds",
+    "Trace",
+    "ZeroOne",
+    "btal_plus",
+    "check_rule",
+    "disagreement",
+    "empirical_loss",
+    "excess_bound",
+    "radius",
+    "rho",
+    "risks",
+    "scorer",
+    "simulate",
+    "wealth",
+]

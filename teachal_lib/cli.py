@@ -134,7 +134,7 @@ def reproduce(only: tuple[str, ...], jobs: int, scheduler: str | None) -> None:
 @_workers
 def compare(file: Path, **options: Any) -> None:
     """Compare the rules on your own table."""
-    _require("compare", "matplotlib", "jinja2", "clevercsv")
+    _require("compare", "matplotlib", "jinja2")
     if options["scheduler"]:
         _require("dask", "distributed")
     from teachal_lib.compare import compare

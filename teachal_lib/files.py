@@ -1,9 +1,10 @@
 """Where the book's files are, and how to write a file whole or not at all."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
@@ -24,15 +25,18 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a temporary path to write to, and move it onto `path` if the block succeeds.
 
     The temporary file is hidden, lies beside `path` and has the same suffix. Missing folders are
-    made. If the block fails, whatever was at `path` stays as it was.
+    made. If the block fails, whatever was at `path` stays as it was. A link is followed, and a
+    replaced file keeps its mode.
     """
-    path = Path(path)
+    path = Path(path).resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".partial-{uuid.uuid4().hex[:12]}{path.suffix}")
     try:
         yield temporary
         with temporary.open("r+b") as file:
             os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            shutil.copymode(path, temporary)
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)

@@ -6,15 +6,14 @@ The output is Markdown or plain HTML, so it reads the same in JupyterLab and in 
 from collections.abc import Mapping
 from dataclasses import asdict
 from inspect import cleandoc
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from IPython.display import display
+lazy import pandas as pd
 
-from teachal_lib.claims import Claim, badge, readable
-
-if TYPE_CHECKING:
-    import pandas as pd
+from teachal_lib.evidence import SOURCES, Claim, readable
+from teachal_lib.evidence.claims import badge
 
 __all__ = ["check", "claim", "readable", "say", "table"]
 
@@ -28,7 +27,7 @@ def say(text: str) -> None:
     _markdown(cleandoc(text))
 
 
-def table(frame: "pd.DataFrame") -> None:
+def table(frame: pd.DataFrame) -> None:
     """Show a table with rounded numbers. An index of bare row numbers is left out."""
     index = frame.index.name is not None or frame.index.dtype.kind not in "iu"
     cells = frame.astype(object).map(readable).where(frame.notna(), "–")
@@ -45,6 +44,9 @@ def claim(
     evidence: Mapping[str, Any],
     proof: str | None = None,
     note: str = "",
+    source: str = "book",
+    place: str = "",
+    quote: str = "",
 ) -> None:
     """Show a verdict, and record it for the claims page and claims.json.
 
@@ -52,19 +54,25 @@ def claim(
         id: The paper and result, such as ``teaching/theorem-9``. A ``/suffix`` tells parts apart.
         statement: What is claimed.
         criterion: What the experiment must show for the claim to count as supported.
-        verdict: A key of `teachal_lib.claims.VERDICTS`, computed by that criterion.
-        evidence: The numbers behind the verdict, by readable names.
-        proof: For a theorem, a key of `teachal_lib.claims.PROOFS`.
+        verdict: A key of `teachal_lib.evidence.VERDICTS`, computed by that criterion.
+        evidence: The numbers behind the verdict, by readable names. A `Rate` or a `Gap` brings
+            its interval.
+        proof: For a theorem, a key of `teachal_lib.evidence.PROOFS`.
         note: Anything else that a reader needs in order to weigh the verdict.
+        source: "paper" if the paper says so, "variation" for our variant of that, or "book".
+        place: Where the paper says it, such as "Theorem 9(1)". Needed unless the source is "book".
+        quote: The paper's own words there, with "…" for what is left out.
     """
     record = Claim(
-        id, cleandoc(statement), cleandoc(criterion), verdict, evidence, proof, cleandoc(note)
-    )
+        id, cleandoc(statement), cleandoc(criterion), verdict, evidence, proof, cleandoc(note),
+        source, place, " ".join(quote.split()),
+    )  # fmt: skip
     found = "\n".join(f"- {name}: **{readable(v)}**" for name, v in record.evidence.items())
     blocks = [
         f'<div class="claim {verdict}" id="{record.anchor}">',
-        f"**{record.title}** {badge(verdict)}",
+        f'**{record.title}** {badge(verdict)} <span class="source">{SOURCES[source]}</span>',
         record.statement,
+        f"> “{record.quote}” ({place})" if quote else "",
         f"*Criterion.* {record.criterion}",
         found,
         record.note,
@@ -81,6 +89,6 @@ def check(name: str, got: Any, expected: Any, **tolerance: Any) -> None:
     """
     try:
         right = np.shape(got) == np.shape(expected) and np.allclose(got, expected, **tolerance)
-    except (TypeError, ValueError):  # not numbers: text, or the `...` of an unanswered exercise
+    except TypeError, ValueError:  # not numbers: text, or the `...` of an unanswered exercise
         right = np.array_equal(got, expected)
     _markdown(f"{name}: **{'right' if right else 'not yet'}**.", teachal_check=bool(right))

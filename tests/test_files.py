@@ -19,3 +19,13 @@ def test_the_book_is_the_readers_copy_or_else_the_shipped_one(tmp_path, monkeypa
     assert book_root() == SHIPPED
     (tmp_path / "_toc.yml").touch()
     assert book_root() == tmp_path.resolve()
+
+
+def test_a_write_follows_a_link_and_keeps_the_mode(tmp_path):
+    real, link = tmp_path / "real.txt", tmp_path / "link.txt"
+    real.write_text("old")
+    real.chmod(0o640)
+    link.symlink_to(real)
+    write_text(link, "new")
+    assert link.is_symlink() and real.read_text() == "new"
+    assert real.stat().st_mode & 0o777 == 0o640

@@ -26,7 +26,7 @@ def test_a_claim_records_its_evidence_unrounded_as_strict_json(shown):
     evidence = {"rate": np.float64(0.123456), "range": np.array([1, 2]), "ratio": np.nan}
     page.claim("teaching/theorem-9/error", **CLAIM | {"evidence": evidence})
     record = json.loads(json.dumps(shown[0]["metadata"]["teachal_claim"], allow_nan=False))
-    assert record["evidence"] == {"rate": 0.123456, "range": [1, 2], "ratio": "undefined"}
+    assert record["evidence"] == {"rate": 0.123456, "range": [1, 2], "ratio": None}
     assert "rate: **0.123**" in shown[0]["text/markdown"]
 
 

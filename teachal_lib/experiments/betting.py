@@ -69,14 +69,12 @@ def saving(results: Results, key: str, rival: str) -> float:
 
 def fifty_models(X: Any, y: Any, seed: int) -> list[Any]:
     """Ten settings each of five kinds of scikit-learn classifier, fitted to `X` and `y`."""
-    from sklearn import ensemble, neighbors, svm, tree
-
-    from teachal_lib.logistic import logistic
+    from sklearn import ensemble, linear_model, neighbors, svm, tree
 
     def settings() -> Iterator[Any]:
         for k in range(10):
             yield tree.DecisionTreeClassifier(max_depth=k + 1, random_state=seed)
-            yield logistic(C=10 ** (k / 2 - 2), max_iter=1000)
+            yield linear_model.LogisticRegression(alpha=10 ** (2 - k / 2), max_iter=1000)
             yield neighbors.KNeighborsClassifier(4 * k + 1)
             yield svm.SVC(C=10 ** (k / 2 - 2))
             yield ensemble.RandomForestClassifier(15, max_depth=k + 2, random_state=seed)

@@ -15,7 +15,7 @@ class Rate:
     runs: int
 
     @classmethod
-    def of(cls, failed: np.ndarray) -> "Rate":
+    def of(cls, failed: np.ndarray) -> Rate:
         """Count the runs, one a row, in which any entry of `failed` is true."""
         if len(failed) == 0:
             raise ValueError("a failure rate needs at least one run")

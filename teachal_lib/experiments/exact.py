@@ -88,7 +88,7 @@ class Problem:
         with np.errstate(divide="ignore"):
             return float(np.max(reach[reach > TIE] / self.rhos[order][reach > TIE], initial=0))
 
-    def teaching_class(self, epsilon: float) -> tuple["Problem", float]:
+    def teaching_class(self, epsilon: float) -> tuple[Problem, float]:
         """Return a teaching-hypothesis-class of Definition 4, and its teacher's 𝓛(h*, hᵀ).
 
         The teacher is the hypothesis whose distance from h* is nearest to `epsilon`. The class

@@ -40,7 +40,7 @@ class Gap(NamedTuple):
     margin: float
 
     @classmethod
-    def of(cls, differences: np.ndarray) -> "Gap":
+    def of(cls, differences: np.ndarray) -> Gap:
         mean, error = mean_and_error(differences)
         return cls(float(mean), float(stdtrit(len(differences) - 1, 0.975) * error))
 
@@ -125,7 +125,7 @@ def judged(
     }
 
 
-def table(results: Results, cells: Callable[[Arrays], Mapping[str, Any]]) -> "pd.DataFrame":
+def table(results: Results, cells: Callable[[Arrays], Mapping[str, Any]]) -> pd.DataFrame:
     """A row of `cells` for each case. A cell with a value for each run becomes its `summary`."""
     import pandas as pd
 

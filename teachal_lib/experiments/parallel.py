@@ -4,16 +4,14 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any
 
 import psutil
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
-T = TypeVar("T")
 
-
-def as_finished(
+def as_finished[T](
     function: Callable[..., T],
     calls: Iterable[tuple[Any, ...]],
     *,
@@ -54,7 +52,7 @@ def _end_with(parent: int) -> None:
     Thread(target=watch, daemon=True).start()
 
 
-def _call(index: int, function: Callable[..., T], arguments: tuple[Any, ...]) -> tuple[int, T]:
+def _call[T](index: int, function: Callable[..., T], arguments: tuple[Any, ...]) -> tuple[int, T]:
     # One BLAS thread everywhere, so that rounding does not depend on the number of workers.
     with threadpool_limits(1):
         return index, function(*arguments)

@@ -80,7 +80,7 @@ def excess_bound(trace: Trace, X: Any, rounds: ArrayLike | None = None) -> Any:
 
 
 def _bound_for(leader: int, trace: Trace, X: Any, t: Ints) -> Floats:
-    rivals = np.setdiff1d(trace.alive(t.min()), leader)
+    rivals = np.setdiff1d(trace.alive(int(t.min())), leader)
     if len(rivals) == 0:
         return np.zeros(len(t))
     H, stakes = trace.hypotheses.take(np.append(leader, rivals)), np.array(STAKES)[:, None]

@@ -55,7 +55,7 @@ class Hypotheses(ABC):
     def __len__(self) -> int: ...
 
     @abstractmethod
-    def take(self, indices: ArrayLike) -> "Hypotheses":
+    def take(self, indices: ArrayLike) -> Hypotheses:
         """The class of the hypotheses at `indices`."""
 
     @abstractmethod
@@ -97,7 +97,7 @@ class Hyperplanes(Hypotheses):
             raise ValueError(f"W must have shape (n, d + 1), bias last; got {np.shape(W)}")
 
     @staticmethod
-    def random(n: int, d: int, *, norm: float = 16.0, seed: Any = 0) -> "Hyperplanes":
+    def random(n: int, d: int, *, norm: float = 16.0, seed: Any = 0) -> Hyperplanes:
         """`n` hyperplanes for `d` features, uniform in the ball of radius `norm`, bias included."""
         check_count(n, "n", 1)
         check_count(d, "d", 1)
@@ -111,7 +111,7 @@ class Hyperplanes(Hypotheses):
     def __len__(self) -> int:
         return len(self.W)
 
-    def take(self, indices: ArrayLike) -> "Hyperplanes":
+    def take(self, indices: ArrayLike) -> Hyperplanes:
         return Hyperplanes(self.W[np.asarray(indices)])
 
     def features(self, X: Any, name: str = "X") -> Floats:

@@ -86,7 +86,7 @@ class Runs:
         """Return the last run's key, seconds, parameters and cells; {} if none is intact."""
         try:
             checksum, body = (self.folder / f"{nb.name}.run").read_text("utf-8").split("\n", 1)
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             return {}
         return json.loads(body) if checksum == digest(FORMAT, body) else {}
 

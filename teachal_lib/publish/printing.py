@@ -29,7 +29,7 @@ PREPARE = """async () => {
 }"""
 
 
-def settle(tab: "Page") -> None:
+def settle(tab: Page) -> None:
     """Wait until a page's maths is typeset and each of its widgets is drawn."""
     tab.evaluate("async () => { await window.MathJax?.startup?.promise; }")
     tab.wait_for_function(

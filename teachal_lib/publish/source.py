@@ -75,7 +75,7 @@ class Notebook:
     overrides: Json = field(default_factory=dict)
 
     @classmethod
-    def read(cls, root: Path, name: str) -> "Notebook":
+    def read(cls, root: Path, name: str) -> Notebook:
         """Read the notebook `name`, refusing one that papermill could not parameterize."""
         try:
             content = json.loads((root / f"{name}.ipynb").read_text(encoding="utf-8"))
@@ -92,7 +92,7 @@ class Notebook:
                         defaults[key] = ast.literal_eval(v)
                     case _:
                         raise ValueError
-        except (SyntaxError, ValueError):
+        except SyntaxError, ValueError:
             raise ValueError(
                 f"the parameters cell of {name}.ipynb may hold only `name = literal` lines"
             ) from None

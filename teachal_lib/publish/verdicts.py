@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import quote
 
-from teachal_lib.claims import PROOFS, VERDICTS, Claim, badge
+from teachal_lib.evidence import PROOFS, VERDICTS, Claim
+from teachal_lib.evidence.claims import badge
 from teachal_lib.publish.source import Json
 
 PAPERS = {
@@ -81,7 +82,9 @@ def page(rows: Sequence[Json]) -> str:
     lines = [
         INTRODUCTION.format(
             count=len(rows),
-            verdicts="\n".join(f"| {badge(v)} | {counts[v]} | {VERDICTS[v]} |" for v in VERDICTS),
+            verdicts="\n".join(
+                f"| {badge(v)} | {counts[v]} | {VERDICTS[v].meaning} |" for v in VERDICTS
+            ),
             proofs="\n".join(f"| {state} | {meaning} |" for state, meaning in PROOFS.items()),
         )
     ]

@@ -27,7 +27,7 @@ class Ellipsoid:
         images = ((block - self.centre) @ self.to_ball for block in _blocks(X))
         return np.sqrt(np.concatenate([np.einsum("ij,ij->i", Z, Z) for Z in images]))
 
-    def enlarged(self, factor: float) -> "Ellipsoid":
+    def enlarged(self, factor: float) -> Ellipsoid:
         return Ellipsoid(self.centre, self.to_ball / factor, self.rank)
 
     def project(self, X: np.ndarray) -> np.ndarray:

@@ -1,5 +1,19 @@
 """Interactive figures. Each works in a page with no kernel, and its `live` form in JupyterLab."""
 
-import lazy_loader
+lazy from .base import Control, Widget
+lazy from .candidates import candidate_set, front_page
+lazy from .game import query_game
+lazy from .guarantees import bounds
+lazy from .hull import self_improvement
+lazy from .stepper import label_and_seed
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "Control",
+    "Widget",
+    "bounds",
+    "candidate_set",
+    "front_page",
+    "label_and_seed",
+    "query_game",
+    "self_improvement",
+]

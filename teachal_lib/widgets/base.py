@@ -95,7 +95,7 @@ class Widget:
         row = ipywidgets.Box(list(inputs.values()), layout={"flex_flow": "row wrap"})
         return ipywidgets.VBox([row, view])
 
-    def _static(self) -> "View":
+    def _static(self) -> View:
         controls = [
             {
                 "label": c.label,

@@ -36,7 +36,7 @@ class Observed:
     promised: np.ndarray  # Σα_t of Corollary 12
 
     @classmethod
-    def of(cls, problem: Problem, trace: Trace, teacher: Any, promised: Any) -> "Observed":
+    def of(cls, problem: Problem, trace: Trace, teacher: Any, promised: Any) -> Observed:
         """`teacher` and `promised` hold one value, or one for each round."""
         k = T[np.less_equal(T, len(trace.p))] - 1
         teachers, sums = (np.broadcast_to(v, trace.p.shape)[k - 1] for v in (teacher, promised))

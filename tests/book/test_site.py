@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from bs4 import BeautifulSoup
 
-from teachal_lib.claims import PROOFS, VERDICTS
+from teachal_lib.evidence.claims import PROOFS, VERDICTS
 from teachal_lib.files import SHIPPED
 from teachal_lib.publish import printing, source
 

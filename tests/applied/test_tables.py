@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from teachal_lib.data import grid
-from teachal_lib.data.cells import Numbers
-from teachal_lib.data.tables import read_table
+from teachal_lib.applied.tables import grid, read_table
+from teachal_lib.applied.tables.cells import Numbers
 
 N = 60
 _rng = np.random.default_rng(0)

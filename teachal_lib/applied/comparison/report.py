@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
 
 from teachal_lib import plots
-from teachal_lib.compare.repeats import GROUPS
+from teachal_lib.applied.comparison.repeats import GROUPS
 
 Results = dict[str, list[dict[str, Any]]]
 

@@ -7,7 +7,7 @@ from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from teachal_lib import data
-from teachal_lib.classifier import PILOT, ActiveClassifier, opinions
+from teachal_lib.applied.classifier import PILOT, ActiveClassifier, opinions
 
 X, Y = make_moons(6000, noise=0.2, random_state=0)
 TRAIN, TEST = slice(4000), slice(4000, None)

@@ -7,9 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from . import files
-from .limits import reserve
-from .pruning import (
+from .. import files
+from ..limits import reserve
+from ..pruning import (
     Betting,
     Hinge,
     Hyperplanes,
@@ -22,9 +22,9 @@ from .pruning import (
     ZeroOne,
     excess_bound,
 )
-from .pruning.arrays import check_count, check_size
-from .pruning.driver import Learner
-from .pruning.oracle import two_classes
+from ..pruning.arrays import check_count, check_size
+from ..pruning.driver import Learner
+from ..pruning.oracle import two_classes
 
 FORMAT, VERSION = "teachal-selection", 1
 _LOSSES = {loss.__name__: loss for loss in (PaperLoss, Hinge, ZeroOne)}

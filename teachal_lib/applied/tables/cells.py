@@ -67,7 +67,7 @@ class Numbers:
     unreadable: np.ndarray  # neither a number nor a mark for a missing one
 
     @classmethod
-    def read(cls, cells: np.ndarray) -> "Numbers":
+    def read(cls, cells: np.ndarray) -> Numbers:
         """Read an array of strings. Infinity counts as missing."""
         try:  # Nearly every column is plain, and needs no pattern.
             point = np.where(cells == "", "nan", cells).astype(float)
@@ -81,7 +81,7 @@ class Numbers:
         return cls(point, comma, np.zeros(len(cells), bool))
 
     @classmethod
-    def _read_each(cls, texts: list[str]) -> "Numbers":
+    def _read_each(cls, texts: list[str]) -> Numbers:
         points, commas, units = zip(*map(amount, texts), strict=True)
         readings = np.array([points, commas])
         # One unit throughout is a unit. Beside other units it changes the value, as in "5k".

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from teachal_lib.data.cells import MISSING, Numbers, fold, is_date
+from teachal_lib.applied.tables.cells import MISSING, Numbers, fold, is_date
 
 MAX_CATEGORIES = 20  # per column; rarer ones are merged
 _ID_NAME = re.compile(r"(.*[ _.-])?(id|uuid)|id[ _.-].*|index|row|unnamed: \d+")

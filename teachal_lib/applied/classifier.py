@@ -21,7 +21,6 @@ from sklearn.utils._param_validation import Interval
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from teachal_lib.logistic import logistic
 from teachal_lib.pruning import Betting, Hyperplanes, Oracle, ZeroOne, excess_bound, simulate
 
 PILOT = 16  # labels taken before there is a model to choose them
@@ -37,7 +36,7 @@ def default_models(labels: int, seed: int = 0) -> list[Any]:
     kernel = Nystroem(n_components=min(labels, 200), random_state=seed)
     return [
         LogisticRegression(max_iter=1000),
-        make_pipeline(kernel, logistic(C=30, max_iter=1000)),
+        make_pipeline(kernel, LogisticRegression(alpha=1 / 30, max_iter=1000)),
         ExtraTreesClassifier(40, max_features=0.6, random_state=seed),
     ]
 

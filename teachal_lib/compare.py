@@ -6,10 +6,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from teachal_lib.compare.repeats import SETTINGS, run_repeats
-from teachal_lib.compare.report import findings, render
-from teachal_lib.compare.summary import summarise
-from teachal_lib.data.tables import Table, read_table
+from teachal_lib.applied.comparison.repeats import SETTINGS, run_repeats
+from teachal_lib.applied.comparison.report import findings, render
+from teachal_lib.applied.comparison.summary import summarise
+from teachal_lib.applied.tables import Table, read_table
 from teachal_lib.files import replacing
 
 FORMAT = 1

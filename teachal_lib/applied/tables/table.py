@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from pandas.util import hash_pandas_object
 
-from teachal_lib.data.cells import MISSING, Numbers, fold
-from teachal_lib.data.features import MAX_CATEGORIES, read_features
-from teachal_lib.data.grid import MIN_ROWS, read_grid
+from teachal_lib.applied.tables.cells import MISSING, Numbers, fold
+from teachal_lib.applied.tables.features import MAX_CATEGORIES, read_features
+from teachal_lib.applied.tables.grid import MIN_ROWS, read_grid
 
 MIN_CLASS = 5
 HEAD = 50  # rows in which the header is sought

@@ -7,10 +7,12 @@ import psutil
 import pytest
 from scipy import stats
 
+from teachal_lib import compare as command
 from teachal_lib import data
-from teachal_lib.compare import command, compare, repeats, run_repeats, summarise
-from teachal_lib.compare.repeats import GROUPS
-from teachal_lib.data.tables import read_table
+from teachal_lib.applied.comparison import repeats, run_repeats, summarise
+from teachal_lib.applied.comparison.repeats import GROUPS
+from teachal_lib.applied.tables import read_table
+from teachal_lib.compare import compare
 
 SCRIPT = "<script>alert(1)</script>"
 METHODS = {method for methods in GROUPS.values() for method in methods}

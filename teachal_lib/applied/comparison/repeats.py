@@ -10,8 +10,8 @@ from sklearn.preprocessing import StandardScaler
 from tqdm import tqdm
 
 from teachal_lib import data, pruning
-from teachal_lib.classifier import PILOT, ActiveClassifier, fitted
-from teachal_lib.data.tables import Table
+from teachal_lib.applied.classifier import PILOT, ActiveClassifier, fitted
+from teachal_lib.applied.tables import Table
 from teachal_lib.experiments.parallel import as_finished
 
 SETTINGS = {

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from teachal_lib.compare.repeats import GROUPS, checkpoints
+from teachal_lib.applied.comparison.repeats import GROUPS, checkpoints
 
 
 def interval(values: Any) -> list[float]:
