@@ -105,3 +105,12 @@ def panels(
     for spare in axes.flat[n:]:
         spare.remove()
     return figure, axes.ravel()[:n]
+
+
+def legend(figure: Figure, columns: int = 3) -> None:
+    """Gather the entries of all panels into one legend below them."""
+    entries: dict[str, Any] = {}
+    for ax in figure.axes:
+        handles, labels = ax.get_legend_handles_labels()
+        entries.update(zip(labels, handles, strict=True))
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
