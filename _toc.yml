@@ -64,6 +64,7 @@ parts:
       - file: book/manual/index
       - file: book/manual/commands
       - file: book/manual/library
+      - file: book/manual/selection
       - file: book/manual/queries
       - file: book/manual/compare
       - file: book/manual/widgets
