@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from teachal_lib.experiments.checks import Rate
+from teachal_lib.evidence import Rate
 from teachal_lib.experiments.exact import Problem
 from teachal_lib.plots.style import COLOURS, line
 from teachal_lib.pruning import Trace
@@ -19,14 +19,18 @@ def _named(name: str, label: str) -> dict[str, Any]:
     return {**line(name), "label": label}
 
 
-def band(ax: Axes, t: np.ndarray, values: np.ndarray, name: str, label: str = "") -> None:
+def band(
+    t: np.ndarray, values: np.ndarray, name: str, label: str = "", *, ax: Axes | None = None
+) -> Axes:
     """Draw the median of `values`, one run a row, in a band from the least to the greatest."""
+    ax = ax or plt.gca()
     shown = np.unique(np.geomspace(1, len(t), 200).round().astype(int)) - 1
     low, median, high = np.quantile(values[:, shown], [0, 0.5, 1], axis=0)
     style = _named(name, label or name)
     ax.plot(t[shown], median, **style)
     ax.fill_between(t[shown], low, high, color=style["color"], alpha=0.2, linewidth=0)
     ax.set(xscale="log", xlabel="round", xlim=(t[0], t[-1]))
+    return ax
 
 
 def _shaded(ax: Axes, t: np.ndarray, values: np.ndarray, vacuous: np.ndarray, label: str) -> None:
@@ -36,45 +40,62 @@ def _shaded(ax: Axes, t: np.ndarray, values: np.ndarray, vacuous: np.ndarray, la
     ax.set(xlabel="round", xlim=(t[0], t[-1]))
 
 
-def bound(ax: Axes, t: np.ndarray, values: np.ndarray, label: str = "Bound") -> None:
+def bound(
+    t: np.ndarray, values: np.ndarray, label: str = "Bound", *, ax: Axes | None = None
+) -> Axes:
     """Draw an upper bound, and shade the rounds in which it is 1 or more and so says nothing."""
+    ax = ax or plt.gca()
     _shaded(ax, t, values, values >= 1, label)
     ax.set(xscale="log", ylim=(0, 1.3))
+    return ax
 
 
-def floor(ax: Axes, t: np.ndarray, values: np.ndarray, label: str) -> None:
+def floor(t: np.ndarray, values: np.ndarray, label: str, *, ax: Axes | None = None) -> Axes:
     """Draw a lower bound on a gain, and shade the rounds in which it promises none."""
+    ax = ax or plt.gca()
     _shaded(ax, t, values, values <= 0, label)
+    return ax
 
 
-def rates(ax: Axes, x: Sequence[float], found: Sequence[Rate], name: str) -> None:
+def rates(x: Sequence[float], found: Sequence[Rate], name: str, *, ax: Axes | None = None) -> Axes:
     """Draw failure rates with their 95% intervals."""
+    ax = ax or plt.gca()
     share, low, high = np.array([(r.share, r.low, r.high) for r in found]).T
     ax.errorbar(x, share, [share - low, high - share], marker="o", capsize=3, **line(name))
     ax.set_ylim(-0.04, 1.04)
+    return ax
 
 
-def ratios(ax: Axes, worst: np.ndarray, control: float | None = None) -> None:
+def ratios(worst: np.ndarray, control: float | None = None, *, ax: Axes | None = None) -> Axes:
     """Draw each run's largest ratio of deviation to allowance. A run beyond 1 fails."""
+    ax = ax or plt.gca()
     ax.hist(worst, bins=30, color=COLOURS["BTAL"], label="Runs")
     ax.axvline(1, **line("Bound"))
     if control is not None:
         ax.axvline(control, **line("Control"))
     ax.set(xlabel="largest deviation ÷ allowance", ylabel="runs", xlim=(0, None))
+    return ax
 
 
-def label_share(ax: Axes, T: np.ndarray, tau: np.ndarray, rounds: int, name: str) -> None:
+def label_share(
+    T: np.ndarray, tau: np.ndarray, rounds: int, name: str, *, ax: Axes | None = None
+) -> Axes:
     """Draw τ_T/T for the runs, dotted past `rounds`, where `tau` is only a ceiling."""
+    ax = ax or plt.gca()
     share, seen = tau / T, rounds >= T
-    band(ax, T[seen], share[:, seen], name)
+    band(T[seen], share[:, seen], name, ax=ax)
     ceiling = _named(name, "Ceiling on longer runs")
     ceiling["linestyle"] = ":"
     ax.plot(T[~seen], share[:, ~seen].max(axis=0), **ceiling)
     ax.set(ylabel="labels per round")
+    return ax
 
 
-def threshold_run(ax: Axes, problem: Problem, trace: Trace, X: np.ndarray, name: str) -> None:
+def threshold_run(
+    problem: Problem, trace: Trace, X: np.ndarray, name: str, *, ax: Axes | None = None
+) -> Axes:
     """Draw a run on thresholds: each one's lifetime as a line, and the labels asked for."""
+    ax = ax or plt.gca()
     cuts, t = -problem.H.W[:, 1], np.arange(1, len(X) + 1)
     last = np.where(trace.dropped > 0, trace.dropped, len(X))
     ax.hlines(cuts, 1, last, color=COLOURS["Passive"], linewidth=1, label="Candidates")
@@ -85,10 +106,12 @@ def threshold_run(ax: Axes, problem: Problem, trace: Trace, X: np.ndarray, name:
         ax.plot(t[asked], X[asked, 0], marker, ms=5, c=COLOURS[colour], label=f"Label {sign:+d}")
     ax.set(xscale="log", xlabel="round", title=f"{name}\n{trace.labels[-1]:,} labels")
     ax.grid(False)
+    return ax
 
 
-def boundaries(ax: Axes, problem: Problem, mixture: np.ndarray) -> None:
+def boundaries(problem: Problem, mixture: np.ndarray, *, ax: Axes | None = None) -> Axes:
     """Draw the inputs of a problem in the plane, and the line of each hypothesis and `mixture`."""
+    ax = ax or plt.gca()
     for w in problem.H.W:
         ax.axline((0, 0), (-w[1], w[0]), color=COLOURS["Passive"], lw=1, label="Initial class")
     style = _named("BTAL with generation", "Last leader")
@@ -98,16 +121,7 @@ def boundaries(ax: Axes, problem: Problem, mixture: np.ndarray) -> None:
         ax.plot(*points.T, marker, color=COLOURS[colour], label=f"Mostly {sign:+d}")
     ax.set(xlim=(-1.2, 1.2), ylim=(-1.2, 1.2), xlabel="x₁", ylabel="x₂")
     ax.grid(False)
-
-
-def finish(figure: Figure, data: str, columns: int = 3) -> None:
-    """Name the `data`, and gather the panels' entries into one legend."""
-    entries: dict[str, Any] = {}
-    for ax in figure.axes:
-        handles, labels = ax.get_legend_handles_labels()
-        entries.update(zip(labels, handles, strict=True))
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
-    figure.suptitle(data)
+    return ax
 
 
 def first_round(t: np.ndarray, reached: np.ndarray) -> str:

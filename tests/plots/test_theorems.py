@@ -8,7 +8,7 @@ from teachal_lib.plots import theorems
 def test_only_the_vacuous_rounds_are_shaded():
     figure, (ax,) = plots.panels(1)
     t = np.arange(1, 101)
-    theorems.bound(ax, t, 30 / t)
+    theorems.bound(t, 30 / t, ax=ax)
     (shaded,) = ax.collections[0].get_paths()
     assert (shaded.vertices[:, 0].min(), shaded.vertices[:, 0].max()) == (1, 30)
     plt.close(figure)
