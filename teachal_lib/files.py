@@ -1,11 +1,13 @@
-"""Where the book's files are, and how to write a file whole or not at all."""
+"""Where the book's files are, how to fingerprint files, and how to write one whole."""
 
+import hashlib
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the book inside the package; in a checkout it lies beside the package.
@@ -18,6 +20,25 @@ def book_root() -> Path:
         if (folder / "_toc.yml").is_file() and (folder / "book").is_dir():
             return folder
     return SHIPPED
+
+
+def files_under(*paths: Path) -> Iterator[Path]:
+    """Yield the given files and those in the given folders, but for hidden files and caches."""
+    for path in paths:
+        if path.name.startswith((".", "__pycache__")):
+            continue
+        if path.is_dir():
+            yield from files_under(*sorted(path.iterdir()))
+        elif path.is_file():
+            yield path
+
+
+def digest(*values: Any, files: Iterable[Path] = ()) -> str:
+    """Return a fingerprint of some values and of the names and contents of some files."""
+    state = hashlib.sha256(repr(values).encode())
+    for file in files:
+        state.update(file.name.encode() + hashlib.sha256(file.read_bytes()).digest())
+    return state.hexdigest()
 
 
 @contextmanager

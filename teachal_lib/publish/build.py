@@ -6,10 +6,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from teachal_lib.files import PACKAGE, write_text
+from teachal_lib.files import PACKAGE, digest, files_under, write_text
 from teachal_lib.publish import printing, site, source
 from teachal_lib.publish.execute import Runs
-from teachal_lib.publish.source import digest, files_under
 
 
 def build(

@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 from pathlib import Path
 from typing import Any
 
-from teachal_lib.files import PACKAGE, write_text
-from teachal_lib.publish.source import Json, Notebook, digest, files_under, tags, text
+from teachal_lib.files import PACKAGE, digest, files_under, write_text
+from teachal_lib.publish.source import Json, Notebook, tags, text
 
 FORMAT = 1  # of a kept run
 KERNEL_ENVIRONMENT = {

@@ -10,9 +10,9 @@ import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from teachal_lib.files import write_text
+from teachal_lib.files import digest, write_text
 from teachal_lib.publish import editions, verdicts
-from teachal_lib.publish.source import Json, Notebook, book_files, digest, pages
+from teachal_lib.publish.source import Json, Notebook, book_files, pages
 
 PAGES = (".md", ".ipynb")
 REDIRECT = """<!doctype html><meta charset="utf-8"><title>teachal</title>

@@ -2,38 +2,20 @@
 
 import ast
 import contextlib
-import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from teachal_lib.files import files_under
+
 Json = dict[str, Any]
-
-
-def files_under(*paths: Path) -> Iterator[Path]:
-    """Yield the given files and those in the given folders, but for hidden files and caches."""
-    for path in paths:
-        if path.name.startswith((".", "__pycache__")):
-            continue
-        if path.is_dir():
-            yield from files_under(*sorted(path.iterdir()))
-        elif path.is_file():
-            yield path
 
 
 def book_files(root: Path) -> Iterator[Path]:
     """Yield every file that the book is made from."""
     return files_under(*(root / name for name in ("_config.yml", "_toc.yml", "book", "notebooks")))
-
-
-def digest(*values: Any, files: Iterable[Path] = ()) -> str:
-    """Return a fingerprint of some values and of the names and contents of some files."""
-    state = hashlib.sha256(repr(values).encode())
-    for file in files:
-        state.update(file.name.encode() + hashlib.sha256(file.read_bytes()).digest())
-    return state.hexdigest()
 
 
 def pages(root: Path) -> list[str]:
