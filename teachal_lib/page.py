@@ -3,19 +3,24 @@
 The output is Markdown or plain HTML, so it reads the same in JupyterLab and in the book.
 """
 
+import base64
+import io
 from collections.abc import Mapping
 from dataclasses import asdict
+from html import escape
 from inspect import cleandoc
 from typing import Any
 
 import numpy as np
 from IPython.display import display
+lazy import matplotlib.pyplot as plt
 lazy import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from teachal_lib.evidence import SOURCES, Claim, readable
 from teachal_lib.evidence.claims import badge
 
-__all__ = ["check", "claim", "readable", "say", "table"]
+__all__ = ["check", "claim", "offer", "readable", "say", "table"]
 
 
 def _markdown(text: str, **metadata: Any) -> None:
@@ -27,12 +32,40 @@ def say(text: str) -> None:
     _markdown(cleandoc(text))
 
 
+def _labelled(frame: pd.DataFrame) -> bool:
+    """Whether the index holds more than bare row numbers."""
+    return frame.index.name is not None or frame.index.dtype.kind not in "iu"
+
+
 def table(frame: pd.DataFrame) -> None:
     """Show a table with rounded numbers. An index of bare row numbers is left out."""
-    index = frame.index.name is not None or frame.index.dtype.kind not in "iu"
+    index = _labelled(frame)
     cells = frame.astype(object).map(readable).where(frame.notna(), "–")
     html = f'<div class="teachal-table">{cells.to_html(index=index, border=0)}</div>'
     display({"text/html": html, "text/plain": cells.to_string(index=index)}, raw=True)
+
+
+def _download(file: str, kind: str, content: str) -> str:
+    """A link that holds its file, and so needs no server."""
+    url = f"data:{kind};base64,{base64.b64encode(content.encode()).decode()}"
+    return f'<a download="{escape(file)}" href="{url}">{escape(file)}</a>'
+
+
+def offer(name: str, figure: Figure | None, frame: pd.DataFrame) -> None:
+    """Show pyplot's `figure`, with links that download it as SVG and `frame`, unrounded, as CSV.
+
+    With None for the figure only the second link is shown, to follow a `table`.
+    """
+    numbers = frame.to_csv(index=_labelled(frame), lineterminator="\n")
+    links = [_download(f"{name}.csv", "text/csv", numbers)]
+    if figure is not None:
+        picture = io.StringIO()
+        with plt.rc_context({"svg.hashsalt": name}):  # else its ids are random
+            figure.savefig(picture, format="svg", metadata={"Date": None})
+        links.insert(0, _download(f"{name}.svg", "image/svg+xml", picture.getvalue()))
+        plt.show()
+    html = f'<div class="teachal-offer"><small>Download {" · ".join(links)}</small></div>'
+    display({"text/html": html}, raw=True)
 
 
 def claim(

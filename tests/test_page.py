@@ -1,5 +1,10 @@
+import io
 import json
+import re
+from urllib.request import urlopen
+from xml.etree import ElementTree
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -58,3 +63,26 @@ def test_text_in_a_table_stays_text(shown):
     page.table(pd.DataFrame({"<b>": ["<script>"]}))
     assert "&lt;script&gt;" in shown[0]["text/html"]
     assert "<b>" not in shown[0]["text/html"]
+
+
+def offered(output):
+    links = re.findall(r'download="(.*?)" href="(data:.*?)"', output["text/html"])
+    return {name: urlopen(url).read() for name, url in links}
+
+
+def test_an_offer_holds_the_picture_and_the_unrounded_numbers_the_same_each_time(
+    shown, monkeypatch
+):
+    monkeypatch.setattr(plt, "show", plt.close)
+    frame = pd.DataFrame({"rule": ["BTAL⁺", "a, b"], "error": [0.123456789, 0.5]})
+    for _ in range(2):
+        page.offer("figure-3", frame.plot(marker="o").figure, frame)
+    assert shown[0] == shown[1]
+    files = offered(shown[0])
+    assert ElementTree.fromstring(files["figure-3.svg"]).tag.endswith("svg")
+    pd.testing.assert_frame_equal(pd.read_csv(io.BytesIO(files["figure-3.csv"])), frame)
+
+
+def test_a_table_is_offered_with_its_labels_and_its_name_stays_text(shown):
+    page.offer('"<b>', None, pd.DataFrame({"n": [1]}, index=pd.Index(["skin"], name="data")))
+    assert offered(shown[0]) == {"&quot;&lt;b&gt;.csv": b"data,n\nskin,1\n"}
