@@ -9,7 +9,10 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Raw features `X` (rows, d) and labels `y` in {-1, +1}. Both arrays are read-only."""
+    """Raw features `X` (rows, d) and labels `y` in {-1, +1}. Both arrays are read-only.
+
+    Equal rows lie together, so take a random sample with `split` or `draw`, not with a slice.
+    """
 
     name: str
     X: np.ndarray = field(repr=False)
@@ -40,9 +43,11 @@ class Dataset:
         y = np.where(labels == (values[counts.argmax()] if positive is None else positive), 1, -1)
         keys = _row_keys(X, y)
         order = np.argsort(keys)
+        if X.shape[1] == 1:  # such keys are not mixed, and would sort the rows by label
+            order = np.random.default_rng(0).permutation(order)
         X, y = X[order].astype(np.float32), y[order]
         X.flags.writeable = y.flags.writeable = False
-        fingerprint = hashlib.sha256(keys[order].astype("<u8").tobytes()).hexdigest()[:16]
+        fingerprint = hashlib.sha256(np.sort(keys).astype("<u8").tobytes()).hexdigest()[:16]
         classes = {str(value): int(count) for value, count in zip(values, counts, strict=True)}
         return cls(name, X, y, fingerprint, classes, components)
 

@@ -1,19 +1,16 @@
 """Download a Table 1 set from OpenML."""
 
 import socket
-import threading
+import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from http.client import HTTPException
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
+lazy from http.client import HTTPException
 
 import numpy as np
-from sklearn.datasets import fetch_openml
-from tqdm import tqdm
+lazy from sklearn.datasets import fetch_openml
 
-from teachal_lib.data.sources import Source
 from teachal_lib.files import replacing
 
 TIMEOUT = 60.0  # seconds of silence after which a download is given up
@@ -21,12 +18,25 @@ TIMEOUT = 60.0  # seconds of silence after which a download is given up
 _CSV = {"dtype": None, "quotechar": "'"}
 
 
+class Source(NamedTuple):
+    """A row of the paper's Table 1, and how to get that table from OpenML."""
+
+    rows: int
+    columns: int
+    minority: float
+    openml: int
+    components: int | None = None  # Section 8 keeps ten for the three wide tables
+    first: int | None = None  # use only this many of OpenML's rows: the original training file
+    only: tuple[str, ...] = ()  # use only these labels
+
+
 def download(name: str, source: Source, path: Path) -> None:
     """Save the set as arrays `X` and `y` in `path`, or raise and leave `path` as it was."""
+    print(f"Downloading {name} from OpenML, once…", file=sys.stderr)
     previous = socket.getdefaulttimeout()
     socket.setdefaulttimeout(TIMEOUT)  # fetch_openml sets none, and takes none
     try:
-        with TemporaryDirectory() as folder, _progress(name, Path(folder)):
+        with TemporaryDirectory() as folder:
             found = fetch_openml(
                 data_id=source.openml,
                 data_home=folder,
@@ -55,23 +65,3 @@ def download(name: str, source: Source, path: Path) -> None:
         )
     with replacing(path) as temporary, temporary.open("wb") as file:
         np.savez_compressed(file, X=X, y=y)
-
-
-@contextmanager
-def _progress(name: str, folder: Path) -> Iterator[None]:
-    """Show how many bytes have arrived in `folder`, since fetch_openml reports nothing."""
-    done = threading.Event()
-
-    def watch() -> None:
-        with tqdm(desc=f"Downloading {name}", unit="B", unit_scale=True) as bar:
-            while not done.wait(0.2):
-                with suppress(FileNotFoundError):  # a file can move while it is counted
-                    bar.update(sum(file.stat().st_size for file in folder.rglob("*.gz")) - bar.n)
-
-    watcher = threading.Thread(target=watch)
-    watcher.start()
-    try:
-        yield
-    finally:
-        done.set()
-        watcher.join()

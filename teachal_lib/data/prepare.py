@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+lazy from sklearn.decomposition import PCA
 
 from teachal_lib.data.dataset import Dataset
 
@@ -35,8 +36,8 @@ def split(dataset: Dataset, train: float = 0.7, seed: int = 0, *, pca: bool = Tr
     order = rng.permutation(rows)
     X, y = dataset.X.take(order, axis=0).astype(float), dataset.y[order]
     if pca and dataset.components:
-        X -= X[:n].mean(axis=0)
-        X = X @ _principal_axes(X[:n], dataset.components)
+        X -= X[:n].mean(axis=0)  # the solver would centre after squaring, and lose digits
+        X = PCA(dataset.components, svd_solver="covariance_eigh").fit(X[:n]).transform(X)
     low, high = X[:n].min(axis=0), X[:n].max(axis=0)
     X -= low
     X /= np.where(high > low, high - low, np.inf)
@@ -53,9 +54,3 @@ def draw(X: np.ndarray, y: np.ndarray, rounds: int, seed: int = 0) -> tuple[np.n
         raise ValueError(f"X has {len(X)} rows but y has {len(y)}")
     rows = np.random.default_rng([seed, _DRAW]).integers(len(y), size=rounds)
     return np.asarray(X)[rows], np.asarray(y)[rows]
-
-
-def _principal_axes(centred: np.ndarray, count: int) -> np.ndarray:
-    """The leading axes as columns, each signed so that its largest entry is positive."""
-    axes = np.linalg.eigh(centred.T @ centred).eigenvectors[:, ::-1][:, :count]
-    return axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])

@@ -5,28 +5,15 @@ import warnings
 import zipfile
 import zlib
 from functools import lru_cache
-from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from platformdirs import user_cache_path
+lazy from sklearn.datasets import load_breast_cancer, load_digits
 
 from teachal_lib.data.dataset import Dataset
+from teachal_lib.data.openml import Source, download
 from teachal_lib.data.synthetic import plane, threshold
-
-
-class Source(NamedTuple):
-    """A row of the paper's Table 1, and how to get that table from OpenML."""
-
-    rows: int
-    columns: int
-    minority: float
-    openml: int
-    components: int | None = None  # Section 8 keeps ten for the three wide tables
-    first: int | None = None  # use only this many of OpenML's rows: the original training file
-    only: tuple[str, ...] = ()  # use only these labels
-
 
 TABLE1 = {
     "skin": Source(245_057, 3, 0.208, openml=1502),
@@ -65,9 +52,6 @@ def load(name: str) -> Dataset:
             return _read(name, cached, cached.stat().st_mtime_ns)
         except ValueError as error:
             warnings.warn(f"{error} Downloading it again.", stacklevel=2)
-
-    from teachal_lib.data.openml import download  # slow to import
-
     download(name, TABLE1[name], cached)
     return _read(name, cached, cached.stat().st_mtime_ns)
 
@@ -90,14 +74,8 @@ def _read(name: str, path: Path, modified: int) -> Dataset:
 
 
 def _bundled(name: str) -> Dataset:
-    """Read one of scikit-learn's files directly, which saves the second that its import takes."""
-    package = find_spec("sklearn")
-    assert package and package.origin
-    folder = Path(package.origin).parent / "datasets" / "data"
     if name == "digits35":
-        table = np.loadtxt(folder / "digits.csv.gz", delimiter=",", encoding="utf-8")
-        table = table[np.isin(table[:, -1], (3, 5))]
-    else:
-        file = folder / "breast_cancer.csv"
-        table = np.loadtxt(file, delimiter=",", skiprows=1, encoding="utf-8")
-    return Dataset.from_rows(name, table[:, :-1], table[:, -1].astype(int), components=10)
+        X, y = load_digits(return_X_y=True)
+        keep = np.isin(y, (3, 5))
+        return Dataset.from_rows(name, X[keep], y[keep], components=10)
+    return Dataset.from_rows(name, *load_breast_cancer(return_X_y=True), components=10)

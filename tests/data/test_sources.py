@@ -18,20 +18,17 @@ def test_table1_sets_match_the_paper(name, paper_data):
         assert np.sum(dataset.y == 1) == dataset.classes[positive]
 
 
-def test_bundled_sets_are_scikit_learns():
-    from sklearn.datasets import load_breast_cancer, load_digits
-
-    X, y = load_breast_cancer(return_X_y=True)
-    assert data.load("breast_cancer").fingerprint == Dataset.from_rows("", X, y).fingerprint
-    X, y = load_digits(return_X_y=True)
-    keep = np.isin(y, (3, 5))
-    expected = Dataset.from_rows("", X[keep], y[keep], positive=3)
-    assert data.load("digits35").fingerprint == expected.fingerprint
+@pytest.mark.parametrize(
+    ("name", "fingerprint"),
+    [("breast_cancer", "dd78708e54c23690"), ("digits35", "407fd7447d780dda")],
+)
+def test_bundled_sets_keep_their_fingerprints(name, fingerprint):
+    assert data.load(name).fingerprint == fingerprint
 
 
 def test_loading_imports_nothing_slow():
     script = (
-        "import sys; from teachal_lib import data; data.split(data.load('digits35'));"
+        "import sys; from teachal_lib import data; data.split(data.load('plane'));"
         "print({'sklearn', 'scipy', 'pandas', 'numba'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"set()"
@@ -84,3 +81,10 @@ def test_synthetic_labels_are_flipped_at_the_stated_rate(noise):
     assert np.mean((line.X[:, 0] > 0.7) != (line.y > 0)) == pytest.approx(noise, abs=0.01)
     with pytest.raises(ValueError, match="noise"):
         data.plane(noise=noise + 0.6)
+
+
+@pytest.mark.parametrize("name", data.SYNTHETIC)
+def test_synthetic_rows_are_not_sorted(name):
+    dataset = data.load(name)
+    for column in (dataset.y, *dataset.X.T):
+        assert abs(np.corrcoef(np.arange(len(column)), column)[0, 1]) < 0.06
