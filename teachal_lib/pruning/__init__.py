@@ -7,6 +7,7 @@ from .driver import risks, simulate
 from .hypotheses import Hyperplanes, Hypotheses, Models, Scores, Thresholds, scorer
 from .losses import Hinge, Loss, PaperLoss, ZeroOne, disagreement, radius, rho
 from .oracle import Oracle, Teacher
+from .promotion import promotions
 from .rules import BTAL, IWAL, IWALD, Passive, Rule, TeacherFree
 from .trace import Trace, empirical_loss
 
@@ -36,6 +37,7 @@ __all__ = [
     "disagreement",
     "empirical_loss",
     "excess_bound",
+    "promotions",
     "radius",
     "rho",
     "risks",
