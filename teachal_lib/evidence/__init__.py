@@ -2,7 +2,7 @@
 
 from .claims import PROOFS, SOURCES, Claim
 from .statistics import Gap, Rate, mean_and_error
-from .verdicts import VERDICTS, across, every, guarantee, verdict
+from .verdicts import VERDICTS, across, effect, every, guarantee, verdict
 from .words import readable
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Gap",
     "Rate",
     "across",
+    "effect",
     "every",
     "guarantee",
     "mean_and_error",

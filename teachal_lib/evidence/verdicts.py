@@ -3,10 +3,10 @@
 A finding says whether a claim held in an experiment: True, False, or None if the runs can't tell.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from .statistics import Rate
+from .statistics import Gap, Rate
 
 type Finding = bool | None
 
@@ -77,6 +77,17 @@ def across(findings: Iterable[Finding]) -> str:
     """The verdict on an effect that is claimed for several cases, given a finding for each."""
     found = [None if finding is None else bool(finding) for finding in findings]
     return verdict(True if any(found) else None if None in found else False, changed=not all(found))
+
+
+def effect(gaps: Mapping[str, Gap], what: str, negligible: float = 0.0) -> dict[str, Any]:
+    """Judge a claim that the gap `what` is positive in each case. Gives `page.claim` keywords."""
+    criterion = f"The 95% interval for {what} lies above 0"
+    if len(gaps) > 1:
+        criterion += " in every case. If in some only, it is supported with changes"
+    if negligible:
+        criterion += f". An interval that ends below {negligible:g} counts as no effect"
+    found = across(gap.positive(negligible) for gap in gaps.values())
+    return {"criterion": f"{criterion}.", "verdict": found, "evidence": dict(gaps)}
 
 
 def guarantee(

@@ -3,7 +3,17 @@ import json
 import numpy as np
 import pytest
 
-from teachal_lib.evidence import Claim, Gap, Rate, across, every, guarantee, readable, verdict
+from teachal_lib.evidence import (
+    Claim,
+    Gap,
+    Rate,
+    across,
+    effect,
+    every,
+    guarantee,
+    readable,
+    verdict,
+)
 
 
 def test_intervals_worked_by_hand():
@@ -72,3 +82,16 @@ def test_evidence_is_stored_as_numbers_and_formatted_later():
 def test_a_claim_of_a_paper_needs_its_words():
     with pytest.raises(ValueError, match="a place and a quote"):
         Claim("a/b", "", "", "supported", {}, source="paper", place="Theorem 1")
+
+
+@pytest.mark.parametrize(
+    ("gaps", "negligible", "expected"),
+    [
+        ([Gap(2, 1), Gap(3, 1)], 0, "supported"),
+        ([Gap(2, 1), Gap(0, 1)], 0, "supported-with-changes"),
+        ([Gap(0, 0), Gap(0, 1)], 0, "inconclusive"),
+        ([Gap(0, 0), Gap(0, 1)], 2, "not-reproduced"),
+    ],
+)
+def test_an_effect_in_several_cases(gaps, negligible, expected):
+    assert effect(dict(zip("ab", gaps, strict=True)), "x", negligible)["verdict"] == expected
