@@ -3,19 +3,26 @@
 Needs the `peers` extra. ``python -m benchmarks.peers`` rewrites book/results/peers.npz, which
 notebooks/beyond/peers.ipynb shows. For each method the file holds the test error and the labels
 used, with the axes (seed, setting, budget). The page picks each peer's best setting.
+With ``--ours`` it remakes the classifier's entries alone, and needs no extra.
 """
 
+import argparse
 import itertools
 import re
 import tempfile
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sklearn.ensemble import VotingClassifier
 from sklearn.preprocessing import StandardScaler
+lazy from river import active, linear_model, optim
+lazy from skactiveml.classifier import SklearnClassifier
+lazy from skactiveml.pool import UncertaintySampling
+lazy from vowpalwabbit import Workspace
 
 from teachal_lib import data
 from teachal_lib.applied.classifier import PILOT, ActiveClassifier, default_models, fitted, opinions
@@ -60,9 +67,6 @@ def passive(rows: data.Split, budgets: Sequence[int], seed: int) -> list[Outcome
 
 def activeml(rows: data.Split, budgets: Sequence[int], seed: int, model: str) -> Outcomes:
     """Margin sampling within successive blocks of the stream, with a refit after each."""
-    from skactiveml.classifier import SklearnClassifier
-    from skactiveml.pool import UncertaintySampling
-
     X, y = rows[:2]
     strategy = UncertaintySampling(method="margin_sampling", random_state=seed)
 
@@ -90,8 +94,6 @@ def river(
     rows: data.Split, budgets: Sequence[int], seed: int, discount: float, rate: float
 ) -> Outcomes:
     """Online logistic regression that asks with a chance of entropy to the power `discount`."""
-    from river import active, linear_model, optim
-
     model = linear_model.LogisticRegression(optim.AdaGrad(rate))
     sampler = active.EntropySampler(model, discount_factor=discount, seed=seed)
     remaining, labels, outcomes = zip(rows.X_train, rows.y_train, strict=True), 0, []
@@ -117,8 +119,6 @@ def wabbit(
     rows: data.Split, budgets: Sequence[int], file: Path, mellowness: float, rate: float, loss: str
 ) -> Outcomes:
     """Vowpal Wabbit has no budget: find the row of each last label, and run again up to it."""
-    from vowpalwabbit import Workspace
-
     options = ["-d", str(file), "--cache", "--active", "--simulation", "--loss_function", loss]
     options += ["--mellowness", str(mellowness), "--learning_rate", str(rate)]
     whole = Workspace(arg_list=[*options, "--progress", "1"], enable_logging=True)
@@ -139,14 +139,19 @@ def wabbit(
     return [up_to(queries[:budget][-1], budget) for budget in budgets]
 
 
+def ours(case: str, seed: int, *, budgets: list[int], grids: Any, **sizes: int) -> dict[str, Any]:
+    rows = stream(case, seed, **sizes)
+    with warnings.catch_warnings(action="ignore"):
+        whole, half = (staged(rows, [n // part for n in budgets], seed) for part in (1, 2))
+    return _arrays({"Staged": [whole], "Staged, half": [half]})
+
+
 def run(case: str, seed: int, *, budgets: list[int], grids: Any, **sizes: int) -> dict[str, Any]:
     rows = stream(case, seed, **sizes)
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         write_vw(file := Path(folder) / "stream.vw", *rows[:2])
         each_model = passive(rows, budgets, seed)
         methods = {
-            "Staged": [staged(rows, budgets, seed)],
-            "Staged, half": [staged(rows, [budget // 2 for budget in budgets], seed)],
             "Passive, linear": each_model[:1],
             "Passive, same models": each_model,
             "scikit-activeml, linear": [activeml(rows, budgets, seed, "linear")],
@@ -156,6 +161,10 @@ def run(case: str, seed: int, *, budgets: list[int], grids: Any, **sizes: int) -
             "river": [river(rows, budgets, seed, *s) for s in _grid(grids["river"])],
             "Vowpal Wabbit": [wabbit(rows, budgets, file, *s) for s in _grid(grids["wabbit"])],
         }
+    return ours(case, seed, budgets=budgets, grids=grids, **sizes) | _arrays(methods)
+
+
+def _arrays(methods: dict[str, list[Outcomes]]) -> dict[str, np.ndarray]:
     return {
         f"{measure}: {method}": np.array(outcomes)[..., i].astype(np.float32)
         for method, outcomes in methods.items()
@@ -190,13 +199,25 @@ EXPERIMENT = Experiment(
 
 
 def main() -> None:
-    fingerprints = EXPERIMENT.fingerprints()
-    calls = list(itertools.product(EXPERIMENT.cases, EXPERIMENT.seeds))
-    runs = {}
-    for i, result in as_finished(EXPERIMENT.once, calls, jobs=1):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--ours", action="store_true", help="keep the other methods' entries")
+    only_ours, fingerprints = parser.parse_args().ours, EXPERIMENT.fingerprints()
+    experiment = (
+        replace(EXPERIMENT, run=ours, packages=["scikit-learn"]) if only_ours else EXPERIMENT
+    )
+    if only_ours:
+        old, now = experiment.stored(), (fingerprints, experiment.settings, list(experiment.seeds))
+        if (old.fingerprints, old.settings, old.seeds) != now:
+            parser.error("the stored runs had other data, settings or seeds: leave out --ours")
+    calls, runs = list(itertools.product(experiment.cases, experiment.seeds)), {}
+    for i, result in as_finished(experiment.once, calls, jobs=1):
         runs[calls[i]] = result
         print("Finished {}, seed {}".format(*calls[i]), flush=True)
-    EXPERIMENT.gather(runs, fingerprints).save(book_root() / "book" / "results" / "peers.npz")
+    new = experiment.gather(runs, fingerprints)
+    if only_ours:
+        versions = old.versions | {f"{name}, for ours": v for name, v in new.versions.items()}
+        new = replace(old, cases={c: old[c] | new[c] for c in new.cases}, versions=versions)
+    new.save(book_root() / "book" / "results" / "peers.npz")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from benchmarks import peers
 from teachal_lib.experiments.store import Results
 from teachal_lib.files import book_root
 
-STALE = "book/results/peers.npz is stale: run python -m benchmarks.peers"
+STALE = "book/results/peers.npz is stale: run python -m benchmarks.peers --ours"
 
 
 @pytest.fixture(scope="module")

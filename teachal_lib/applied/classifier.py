@@ -4,10 +4,10 @@ import itertools
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import issparse
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.dummy import DummyClassifier
@@ -15,13 +15,18 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval
+from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, StandardScaler
+from sklearn.utils import check_random_state, check_scalar, indexable
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import (
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
 
 from teachal_lib.pruning import Betting, Hyperplanes, Oracle, ZeroOne, excess_bound, simulate
+from teachal_lib.pruning.arrays import check_count, check_delta, take_rows
 
 PILOT = 16  # labels taken before there is a model to choose them
 POOL = 1000  # at most this many rows are set aside, to scale features and size the band
@@ -29,6 +34,8 @@ LEAST_RATE = 1 / 30  # the band holds at least this share of the rows
 SHIFTS = np.array([0, 8, -8, 4, -4, 2, -2, 1, -1]) / 8  # pruning the wider ones narrows the band
 TRUST = 0.3  # each mistake multiplies a blend's weight by exp(-TRUST)
 PLAUSIBLE = 0.2  # a blend is a candidate if it has this share of the largest weight
+COPIES = (1, 5, 25)  # how often each row is repeated for a model that needs more rows
+FEW = 2000  # with more labels than this, no row is repeated
 
 
 def default_models(labels: int, seed: int = 0) -> list[Any]:
@@ -41,14 +48,44 @@ def default_models(labels: int, seed: int = 0) -> list[Any]:
     ]
 
 
-def fitted(model: Any, X: np.ndarray, signs: np.ndarray) -> Any:
-    """A fitted copy of `model`, or a constant if the labels so far show one class only."""
-    return (clone(model) if len(set(signs)) == 2 else DummyClassifier()).fit(X, signs)
+def fitted(model: Any, X: Any, signs: np.ndarray, classes: Any = (-1, 1), seed: int = 0) -> Any:
+    """A fitted copy of `model`, or a constant if the labels so far show one class only.
+
+    The copy gets `seed` wherever it has none, and the labels by their names in `classes`. If it
+    refuses, it gets them as 0 and 1, which XGBoost needs. If it refuses again, it gets each row
+    several times, which a model that cross-validates or counts neighbours needs.
+    """
+    if len(set(signs)) < 2:
+        return _constant(signs)
+    seeds = {
+        name: seed
+        for name, value in model.get_params().items()
+        if name.split("__")[-1] == "random_state" and value is None
+    }
+    codes, refusals = (signs > 0).astype(int), []
+    spellings = (np.asarray(classes)[codes], codes)
+    for copies, y in itertools.product(COPIES if len(signs) <= FEW else [1], spellings):
+        rows = np.tile(np.arange(len(y)), copies)
+        try:
+            copy = clone(model).set_params(**seeds).fit(take_rows(X, rows), y[rows])
+            copy.predict_proba(take_rows(X, rows[:1]))  # some refuse only here
+        except ValueError as error:
+            refusals.append(error)
+        else:
+            return copy
+    refusals[0].add_note(f"{type(model).__name__} could not be fitted to {len(signs)} labels.")
+    raise refusals[0]
 
 
-def opinions(models: Sequence[Any], X: np.ndarray) -> np.ndarray:
+def _constant(signs: np.ndarray) -> DummyClassifier:
+    """A model that always gives the commoner of `signs`."""
+    commoner = 1 if signs.sum() > 0 else -1
+    return DummyClassifier(strategy="constant", constant=commoner).fit([[0], [0]], [-1, 1])
+
+
+def opinions(models: Sequence[Any], X: Any) -> np.ndarray:
     """Each model's P(+1) − P(−1), a column each. A blend of models is a hyperplane in these."""
-    return np.column_stack([model.predict_proba(X) @ model.classes_ for model in models])
+    return np.column_stack([model.predict_proba(X) @ [-1.0, 1.0] for model in models])
 
 
 @dataclass(frozen=True)
@@ -60,7 +97,7 @@ class Blend:
     labels: int
     rows: int
 
-    def __call__(self, X: np.ndarray) -> np.ndarray:
+    def __call__(self, X: Any) -> np.ndarray:
         return opinions(self.models, X) @ self.weights[:-1] + self.weights[-1]
 
 
@@ -86,31 +123,24 @@ class ActiveClassifier(ClassifierMixin, BaseEstimator):
     Nothing compares a stage with other models, and nothing covers the final refit.
 
     Args:
-        estimators: classifiers with ``predict_proba``, at most six; by default `default_models`.
-            They are given standardised features. With only one, this is uncertainty sampling.
-        budget: the most labels to read, the pilot's included. None sets no limit. Easy data
-            may leave some unspent.
+        estimators: classifiers with ``predict_proba``, at most six. They get X as it is given,
+            and your class labels. With only one, this is uncertainty sampling. By default,
+            `default_models` on scaled features.
+        budget: the most labels to read, the pilot's included. Easy data may leave some unspent.
+            With None, or enough for every row, the labels that the stages skipped are read last.
         delta: the probability δ that the guarantee fails.
         refit: predict with models refitted to all labels, which is usually more accurate. If
             false, predict with the last stage's leader, for which the guarantee holds.
         shuffle: shuffle the rows first. Turn it off only if their order is already random.
-        random_state: fixes the shuffle and the default models.
+        random_state: fixes the shuffle, and seeds each model that has no seed of its own.
 
     Attributes:
         queried_: the rows of X whose labels were read, in order. Other labels serve only to
             name the two classes.
         stages_: a `Stage` for each run of the betting rule.
         blends_: the refitted `Blend` after the pilot and after each stage.
+        scaler_: turns X into what the blends take. With your own models it changes nothing.
     """
-
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "estimators": [list, tuple, None],
-        "budget": [Interval(Integral, 2, None, closed="left"), None],
-        "delta": [Interval(Real, 0, 1, closed="neither")],
-        "refit": ["boolean"],
-        "shuffle": ["boolean"],
-        "random_state": ["random_state"],
-    }
 
     def __init__(
         self,
@@ -132,14 +162,17 @@ class ActiveClassifier(ClassifierMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
+        tags.input_tags.sparse = True
         return tags
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from the rows of `X`, reading only some entries of `y`."""
-        X, y = self._checked(X, y)
-        rng = check_random_state(self.random_state)
-        order = rng.permutation(len(X)) if self.shuffle else np.arange(len(X))
-        seed, budget = rng.randint(2**31 - 1), min(self.budget or len(X), len(X))
+        self._check_options()
+        X, y = self._rows(X, reset=True), self._codes(y)
+        check_consistent_length(X, y)
+        n, rng = len(y), check_random_state(self.random_state)
+        order = rng.permutation(n) if self.shuffle else np.arange(n)
+        seed, budget = rng.randint(2**31 - 1), min(self.budget or n, n)
         oracle = Oracle(y[order], classes=(0, 1))
 
         signs: list[int] = []
@@ -147,10 +180,13 @@ class ActiveClassifier(ClassifierMixin, BaseEstimator):
             signs.append(oracle.label(len(signs)))
         if len(set(signs)) < 2:
             warnings.warn(f"all {budget} labels were of one class: raise budget", stacklevel=2)
-        asked, start = list(range(len(signs))), max(len(signs), min(len(X) // 10, POOL))
-        self.scaler_ = StandardScaler().fit(X[order[:start]])
-        X, y = self.scaler_.transform(X[order]), y[order]
-        pool = X[:start]
+        asked, start = list(range(len(signs))), max(len(signs), min(n // 10, POOL))
+        scaler = MaxAbsScaler() if issparse(X) else StandardScaler()
+        self.scaler_ = FunctionTransformer() if self.estimators else scaler
+        X, y = take_rows(X, order), y[order]
+        self.scaler_.fit(take_rows(X, np.arange(start)))
+        X = self.scaler_.transform(X)
+        pool = take_rows(X, np.arange(start))
 
         count = len(self.estimators or default_models(PILOT))
         quarters = [w for w in itertools.product(range(5), repeat=count) if sum(w) == 4]
@@ -159,23 +195,25 @@ class ActiveClassifier(ClassifierMixin, BaseEstimator):
         self.stages_: list[Stage] = []
         self.blends_: list[Blend] = []
         while True:
-            unfitted = self.estimators or default_models(len(asked), seed)
-            models = [fitted(model, X[asked], np.array(signs)) for model in unfitted]
+            if start == n == budget:
+                skipped = np.setdiff1d(np.arange(n), asked).tolist()
+                asked, signs = asked + skipped, signs + [oracle.label(i) for i in skipped]
+            last = len(asked) == budget or start == n
+            models = self._models(take_rows(X, np.array(asked)), np.array(signs), seed, last)
             trust = softmax(-TRUST * mistakes)
             mean = Blend(models, trust @ blends.W, len(asked), start)
             self.blends_.append(mean)
-            if len(asked) == budget or start == len(X):
+            if last:
                 break
 
-            rate = 1.2 * (budget - len(asked)) / (len(X) - start) if self.budget else 0
-            rate = min(max(rate, LEAST_RATE), 1)
+            rate = min(max(1.2 * (budget - len(asked)) / (n - start), LEAST_RATE), 1)
             # Just past a row's own value, or on discrete data rounding would decide that row.
             shift = np.eye(count + 1)[-1] * (np.quantile(np.abs(mean(pool)), rate) + 1e-9)
             plausible = blends.W[trust >= PLAUSIBLE * trust.max()]
             H = Hyperplanes([*(mean.weights + step * shift for step in SHIFTS), *plausible])
             quota = _next_goal(len(asked), budget) - len(asked)
-            rows = slice(start, start + round(3 * quota / rate))
-            Z, k = opinions(models, X[rows]), len(self.blends_)
+            rows = np.arange(start, min(start + round(3 * quota / rate), n))
+            Z, k = opinions(models, take_rows(X, rows)), len(self.blends_)
             rule = Betting(delta=self.delta / (k * (k + 1)))  # these sum to less than δ
             stream = Oracle(y[rows], classes=(0, 1))
             trace = simulate(rule, H, Z, stream, loss=ZeroOne(), budget=quota)
@@ -193,23 +231,55 @@ class ActiveClassifier(ClassifierMixin, BaseEstimator):
         self.queried_ = order[asked]
         return self
 
-    def _checked(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
-        self._validate_params()
+    def _models(self, X: Any, signs: np.ndarray, seed: int, last: bool) -> list[Any]:
+        """Fit each model. One that needs more labels sits the stage out, unless it is the last."""
+        models = []
+        for model in self.estimators or default_models(len(signs), seed):
+            try:
+                models.append(fitted(model, X, signs, self.classes_, seed))
+            except ValueError:
+                if last:
+                    raise
+                models.append(_constant(signs))
+        return models
+
+    def _check_options(self) -> None:
+        if self.budget is not None:
+            check_count(self.budget, "budget", 2)
+        check_delta(self.delta)
+        for name in ("refit", "shuffle"):
+            check_scalar(getattr(self, name), name, (bool, np.bool_))
         if self.estimators is not None and not (
-            1 <= len(self.estimators) <= 6
-            and all(hasattr(model, "predict_proba") for model in self.estimators)
+            isinstance(self.estimators, list | tuple)
+            and 1 <= len(self.estimators) <= 6
+            # A stack shows predict_proba on its class alone, until it is fitted.
+            and all(
+                hasattr(m, "predict_proba") or "predict_proba" in dir(type(m))
+                for m in self.estimators
+            )
         ):
             raise ValueError(
-                f"estimators must be 1 to 6 classifiers with predict_proba; got {self.estimators}"
+                f"estimators must list 1 to 6 classifiers with predict_proba; got {self.estimators}"
             )
-        X, y = validate_data(self, X, y, dtype=float)
+
+    def _rows(self, X: Any, reset: bool) -> Any:
+        """Numbers for the default models. A user's models judge X for themselves."""
+        if self.estimators:
+            return validate_data(self, *indexable(X), reset=reset, skip_check_array=True)
+        return validate_data(
+            self, X, reset=reset, dtype=float, accept_sparse="csr", accept_large_sparse=False
+        )
+
+    def _codes(self, y: Any) -> np.ndarray:
+        """Set `classes_`, and return each label's place in it."""
+        y = column_or_1d(y, warn=True)
         check_classification_targets(y)
         self.classes_, y = np.unique(y, return_inverse=True)
         if (found := len(self.classes_)) != 2:
             raise ValueError(
                 f"Only binary classification is supported. y has {found} class{'es' * (found > 1)}."
             )
-        return X, y
+        return y
 
     def decision_function(self, X: Any) -> np.ndarray:
         """The vote on each row: above 0 for ``classes_[1]``. It is not a calibrated chance."""
@@ -227,9 +297,9 @@ class ActiveClassifier(ClassifierMixin, BaseEstimator):
         for blend in self.blends_:
             yield self.classes_[(blend(X) > 0).astype(int)]
 
-    def _scaled(self, X: Any) -> np.ndarray:
+    def _scaled(self, X: Any) -> Any:
         check_is_fitted(self)
-        return self.scaler_.transform(validate_data(self, X, dtype=float, reset=False))
+        return self.scaler_.transform(self._rows(X, reset=False))
 
 
 def _next_goal(labels: int, budget: int) -> int:

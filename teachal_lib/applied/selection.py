@@ -1,33 +1,18 @@
 """Choose the best of several models with labels that a person gives, one at a time."""
 
-import json
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from .. import files
 from ..limits import reserve
-from ..pruning import (
-    Betting,
-    Hinge,
-    Hyperplanes,
-    Hypotheses,
-    Loss,
-    Models,
-    PaperLoss,
-    Scores,
-    Trace,
-    ZeroOne,
-    excess_bound,
-)
+from ..pruning import Betting, Hyperplanes, Hypotheses, Loss, Models, Scores, Trace, excess_bound
 from ..pruning.arrays import check_count, check_size
 from ..pruning.driver import Learner
 from ..pruning.oracle import two_classes
-
-FORMAT, VERSION = "teachal-selection", 1
-_LOSSES = {loss.__name__: loss for loss in (PaperLoss, Hinge, ZeroOne)}
+from .selection_file import Saved, describe, disputed, lock, merge
 
 
 class Selection:
@@ -95,34 +80,34 @@ class Selection:
             self._H, self._stream = Scores(features), self._order
         if self._loss.bound < np.inf:  # refuse now, not after a day's labelling
             self._loss.checked(H.scores(X))
-        self._checks = [_checksum(table) for table in (features, getattr(H, "W", np.ones((1, 1))))]
-        self._signs = np.zeros(len(features), np.int8)
+        self._checks = _checksum(features) + _checksum(getattr(H, "W", np.ones((1, 1))))
+        self._given: dict[int, list[Any]] = {}  # each row's answers, of which the last stands
+        self._asked: int | None = None
         self._restart()
 
     def ask(self) -> Any:
         """The id of the row to label next. None once `bound` ≤ `tolerance`, or the rows run out."""
         t = self._learner.t
-        return None if t == len(self._order) or self._settled() else self._ids[self._order[t]]
+        if t == len(self._order) or self._settled():
+            return None
+        self._asked = int(self._order[t])
+        return self._ids[self._asked]
 
     def tell(self, row_id: Any, label: Any) -> None:
         """Give the label of the row that `ask` named, or correct an earlier one."""
         if label not in self.classes:
             raise ValueError(f"label must be one of {self.classes}; got {label!r}")
         row, t = self._rows.get(row_id), self._learner.t
-        if row is None or not (self._signs[row] or row in self._order[t : t + 1]):
+        if row is None or not (row in self._given or row in (self._asked, *self._order[t : t + 1])):
             raise ValueError(f"row {row_id!r} was not asked for: call ask() for the next row")
-        corrects = self._signs[row] != 0
-        self._signs[row] = 1 if label == self.classes[1] else -1
-        if corrects:
-            self._restart()
-        else:
-            self._play()
+        earlier = self._given.get(row, [])
+        if earlier[-1:] != [label]:
+            self._accept({row: [*earlier, self.classes[self.classes.index(label)]]})
 
     @property
     def labels(self) -> dict[Any, Any]:
         """The labels given so far, by row id."""
-        given = np.flatnonzero(self._signs)
-        return {self._ids[row]: self.classes[int(self._signs[row] > 0)] for row in given}
+        return {self._ids[row]: answers[-1] for row, answers in sorted(self._given.items())}
 
     @property
     def trace(self) -> Trace:
@@ -145,49 +130,88 @@ class Selection:
         return excess_bound(self.trace, self._stream)
 
     def save(self, path: str | Path) -> None:
-        """Write the settings and the labels as JSON. A failed write leaves the old file whole."""
-        state = {
-            "format": FORMAT,
-            "version": VERSION,
-            "settings": {
+        """Add the labels to the JSON file at `path`, and take up those that it holds already.
+
+        Any other file is refused, and so is one saved with other models or rows. Where two people
+        gave a row different labels, the file keeps both, the first saved stands, and this warns.
+        """
+        path = Path(path)
+        with lock(path):
+            held = (
+                self._fitting(Saved.read(path), path)
+                if path.exists() and path.stat().st_size
+                else {}
+            )
+            own = {row: self._given.get(row, []) for row in held}
+            answers = self._given | {row: merge(held[row], own[row]) for row in held}
+            settings = {
                 "classes": self.classes,
                 "delta": float(self._rule.delta),
                 "tolerance": self.tolerance,
                 "draws": self._draws,
                 "seed": self._seed,
-            },
-            "loss": {"name": type(self._loss).__name__, **vars(self._loss)},
-            "checks": self._checks,
-            "labels": [
-                {"row": self._rows[name], "id": str(name), "label": label}
-                for name, label in self.labels.items()
-            ],
-        }
-        files.write_text(Path(path), json.dumps(state, indent=1, ensure_ascii=False))
+            }
+            ids = {row: str(self._ids[row]) for row in answers}
+            Saved(settings, describe(self._loss), self._checks, ids, answers).write(path)
+        self._accept(answers)
+        if rows := [self._ids[row] for row in held if disputed(held[row], own[row])]:
+            warnings.warn(
+                f"{path} already had another label for the rows {rows}, and that one stands. "
+                "To overrule it, tell yours again and save.",
+                stacklevel=2,
+            )
 
     @classmethod
-    def load(cls, path: str | Path, H: Any, X: Any, *, ids: Sequence[Any] | None = None) -> Self:
-        """Resume from `save`, given the same models and rows."""
-        try:
-            state = json.loads(Path(path).read_bytes())
-            if (state["format"], state["version"]) != (FORMAT, VERSION):
-                raise ValueError(f"it is {state['format']} version {state['version']}")
-            loss = _LOSSES[state["loss"].pop("name")](**state["loss"])
-            settings, checks = state["settings"], state["checks"]
-            labels = [(entry["row"], entry["id"], entry["label"]) for entry in state["labels"]]
-        except (ValueError, KeyError, TypeError) as error:
-            raise ValueError(f"{path} is not {FORMAT} version {VERSION}: {error}") from None
-        selection = cls(H, X, ids=ids, loss=loss, **settings)
-        if not np.allclose(selection._checks, checks, rtol=0, atol=1e-6):
-            raise ValueError(f"{path} was saved with other models, other rows or another row order")
-        for row, name, label in labels:
-            if str(selection._ids[row]) != name:
-                raise ValueError(f"{path} calls row {row} {name!r}: pass the same ids again")
-            if label not in selection.classes:
-                raise ValueError(f"{path} gives row {name} the unknown label {label!r}")
-            selection._signs[row] = 1 if label == selection.classes[1] else -1
-        selection._restart()
+    def load(
+        cls,
+        path: str | Path,
+        H: Any,
+        X: Any,
+        *,
+        ids: Sequence[Any] | None = None,
+        loss: Loss | None = None,
+    ) -> Self:
+        """Resume from `save`, given the same models and rows, and the `loss` if it is your own."""
+        saved = Saved.read(Path(path))
+        selection = cls(H, X, ids=ids, loss=loss or saved.built_in_loss(), **saved.settings)
+        selection._accept(selection._fitting(saved, path))
         return selection
+
+    def __getstate__(self) -> dict[str, Any]:
+        """All but the run, which the labels determine."""
+        return vars(self) | {"_learner": None, "_given": dict(self._given)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._restart()
+
+    def _fitting(self, saved: Saved, path: str | Path) -> dict[int, list[Any]]:
+        """The file's answers, if they are about these rows."""
+        if len(saved.checks) != len(self._checks) or not np.allclose(
+            saved.checks, self._checks, rtol=0, atol=1e-6
+        ):
+            raise ValueError(f"{path} was saved with other models, other rows or another row order")
+        if (classes := saved.settings["classes"]) != list(self.classes):
+            raise ValueError(f"{path} has the classes {classes}, not {list(self.classes)}")
+        for row, name in saved.ids.items():
+            if type(row) is not int or not 0 <= row < len(self._ids) or str(self._ids[row]) != name:
+                raise ValueError(f"{path} calls row {row!r} {name!r}: pass the same ids again")
+            if (label := saved.answers[row][-1]) not in self.classes:
+                raise ValueError(f"{path} gives row {name} the unknown label {label!r}")
+        return saved.answers
+
+    def _accept(self, answers: dict[int, list[Any]]) -> None:
+        """Take up `answers` and run on; from the start, if they correct a label."""
+        self._given |= answers
+        rows, signs = list(answers), self._signs_of(answers)
+        if (self._signs[rows] == -signs).any():
+            self._restart()
+        else:
+            self._signs[rows] = signs
+            self._play()
+
+    def _signs_of(self, answers: dict[int, list[Any]]) -> np.ndarray:
+        return np.where([given[-1] == self.classes[1] for given in answers.values()], 1, -1)
 
     def _settled(self) -> bool:
         return self.bound <= self.tolerance if self.tolerance else len(self.survivors) == 1
@@ -195,6 +219,8 @@ class Selection:
     def _restart(self) -> None:
         self._learner = Learner(self._rule, self._H, self._stream, None, self._seed, self._loss)
         self._answers = np.zeros(len(self._order), np.int8)
+        self._signs = np.zeros(len(self._ids), np.int8)
+        self._signs[list(self._given)] = self._signs_of(self._given)
         self._play()
 
     def _play(self) -> None:
