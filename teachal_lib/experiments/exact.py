@@ -155,3 +155,25 @@ def tilted_lines(size: int = 8, noise: float = 0.02) -> Problem:
     lean = np.linspace(7, 9, size) * (-1) ** np.arange(size)
     H = Hyperplanes(np.column_stack([np.ones(size), lean, np.zeros(size)]))
     return Problem(X, np.where(X[:, 0] > 0, 1 - noise, noise), H, Hinge(10))
+
+
+def duel(edge: float, inputs: int = 1) -> Problem:
+    """Two thresholds under the 0-1 loss, the rival and then h*, that differ on one input.
+
+    There h* is right with probability (1 + `edge`)/2. On the other `inputs` both are always right.
+    """
+    if not 0 < edge <= 1 or inputs < 1:
+        raise ValueError(f"need 0 < edge ≤ 1 and inputs ≥ 1, got edge={edge} and inputs={inputs}")
+    positive = np.r_[(1 + edge) / 2, np.ones(inputs - 1)]
+    return Problem(np.arange(inputs)[:, None] + 0.5, positive, Thresholds([1, 0]), ZeroOne())
+
+
+def lopsided() -> Problem:
+    """A rival and then h*, which wins by 0.4 on three inputs in four and loses by 1 on the fourth.
+
+    So h* is the better by 0.05, and only a learner that weights its labels rightly can tell. Each
+    input comes with either label, and the small wins would be ties under the opposite one.
+    """
+    margins = np.array([[-2.6, -1]] * 3 + [[3, -3]])  # an input is its two scores
+    H = Hyperplanes(np.eye(2, 3))
+    return Problem(np.r_[margins, -margins], np.repeat([1.0, 0.0], 4), H, Hinge(3))

@@ -77,17 +77,11 @@ def ratios(worst: np.ndarray, control: float | None = None, *, ax: Axes | None =
     return ax
 
 
-def label_share(
-    T: np.ndarray, tau: np.ndarray, rounds: int, name: str, *, ax: Axes | None = None
-) -> Axes:
-    """Draw τ_T/T for the runs, dotted past `rounds`, where `tau` is only a ceiling."""
+def walks(t: np.ndarray, values: np.ndarray, name: str, *, ax: Axes | None = None) -> Axes:
+    """Draw the first 20 runs of `values` as a thin line each."""
     ax = ax or plt.gca()
-    share, seen = tau / T, rounds >= T
-    band(T[seen], share[:, seen], name, ax=ax)
-    ceiling = _named(name, "Ceiling on longer runs")
-    ceiling["linestyle"] = ":"
-    ax.plot(T[~seen], share[:, ~seen].max(axis=0), **ceiling)
-    ax.set(ylabel="labels per round")
+    ax.plot(t, values[:20].T, color=COLOURS[name], label=name, linewidth=0.7, alpha=0.6)
+    ax.set(xscale="log", xlabel="round", xlim=(t[0], t[-1]))
     return ax
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from teachal_lib.experiments.exact import Problem, noisy_thresholds, tilted_lines
+from teachal_lib.experiments.exact import Problem, duel, lopsided, noisy_thresholds, tilted_lines
 from teachal_lib.pruning import IWAL, Hyperplanes, PaperLoss, Thresholds, ZeroOne, risks
 
 
@@ -49,7 +49,7 @@ def test_the_teacher_is_the_only_best_of_its_class(epsilon):
     assert feedback == pytest.approx(taught.epsilons)
 
 
-@pytest.mark.parametrize("problem", [noisy_thresholds(), tilted_lines()])
+@pytest.mark.parametrize("problem", [noisy_thresholds(), tilted_lines(), duel(0.3, 4), lopsided()])
 def test_streams_have_the_exact_risks(problem):
     X, y = problem.draw(100_000, seed=1)
     assert risks(problem.H, X, y, problem.loss) == pytest.approx(problem.risks, abs=0.006)
@@ -71,3 +71,27 @@ def test_a_stream_with_one_label_runs():
 def test_bad_settings_are_named(make, bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         make(**bad)
+
+
+@pytest.mark.parametrize("inputs", [1, 4])
+def test_a_duel_has_the_risks_that_its_edge_says(inputs):
+    problem = duel(0.3, inputs)
+    assert problem.risks * inputs == pytest.approx([0.65, 0.35])
+    assert (problem.distance(0, 1), problem.theta) == pytest.approx((1 / inputs, 1))
+
+
+@pytest.mark.parametrize(("edge", "inputs"), [(0, 1), (1.1, 1), (0.5, 0)])
+def test_impossible_duels_are_refused(edge, inputs):
+    with pytest.raises(ValueError, match=f"edge={edge} and inputs={inputs}"):
+        duel(edge, inputs)
+
+
+def test_the_lopsided_duel_misleads_every_wrong_weighting():
+    problem = lopsided()
+    y = 2 * problem.positive - 1
+    wins, p = [1, -1] @ problem.loss(problem.scores, y), problem.loss.spread(*problem.scores)
+    assert (wins.mean(), np.mean(wins * p)) == pytest.approx((0.05, -0.13))
+    assert np.mean(wins / p) == pytest.approx(0.5)
+    for label in (1, -1):  # a learner that takes p for this label alone never sees some wins
+        seen = np.ptp(problem.loss(problem.scores, label), axis=0) > 0
+        assert np.mean(wins * seen) == pytest.approx(-0.1)

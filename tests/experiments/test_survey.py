@@ -1,11 +1,10 @@
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 import pytest
 
-from teachal_lib.experiments.exact import noisy_thresholds
-from teachal_lib.experiments.survey import Survey, best_gaps, deviations, repeat
+from teachal_lib.experiments.exact import duel, noisy_thresholds
+from teachal_lib.experiments.survey import Survey, earlier, leads, repeat, stated_radius
 from teachal_lib.pruning import IWAL, PaperLoss, Thresholds, radius
 
 PROBLEM = replace(noisy_thresholds(7, 0.2), H=Thresholds(np.linspace(0, 1, 7), 8), loss=PaperLoss())
@@ -14,59 +13,43 @@ SETTING = PROBLEM, RULE, 50, 8, 3
 
 
 def test_every_array_matches_a_round_by_round_transcription():
-    survey, gaps = Survey(*SETTING), best_gaps(*SETTING)
-    plain, widened = (deviations(*SETTING, widened=w) for w in (False, True))
-    R, loss, best = PROBLEM.risks, PROBLEM.loss, PROBLEM.best
+    survey, R = Survey(*SETTING), PROBLEM.risks
     assert 0 < survey.lost.sum() < 8
-    for run, (trace, X) in enumerate(repeat(*SETTING)):
-        total = np.zeros(7)
+    for run, (trace, _) in enumerate(repeat(*SETTING)):
         for k in range(50):
-            alive = trace.alive(k)
-            if trace.signs[k]:
-                total += loss(PROBLEM.H.scores(X[[k]])[0], trace.signs[k]) / trace.p[k]
-            L = total / (k + 1)
-            h, g = np.array(list(product(alive, alive))).T
-            p = loss.spread(PROBLEM.scores[h], PROBLEM.scores[g]).max(axis=0)
-            deviation = np.abs(L[h] - L[g] - (R[h] - R[g]))
+            alive, leader = trace.alive(k), trace.leader[k]
             expected = [
                 (survey.size, len(alive)),
                 (survey.worst_risk, R[alive].max()),
-                (survey.query_rate, p.mean()),
-                (gaps, L[best] - L[alive].min()),
-                (plain, deviation.max()),
-                (widened, (deviation / (1 + PROBLEM.distance(h, g))).max()),
+                (survey.leader_risk, R[leader]),
+                (survey.feedback, PROBLEM.distance(leader, PROBLEM.best)),
+                (survey.spent, np.count_nonzero(trace.signs[: k + 1])),
             ]
             for array, value in expected:
                 assert array[run, k] == pytest.approx(value, abs=1e-12)
-        assert survey.lost[run] == (best not in trace.survivors)
+        assert survey.lost[run] == (PROBLEM.best not in trace.survivors)
+        assert survey.labels[run] == trace.queried.sum()
 
 
-def test_label_complexity_predicts_the_labels_asked_for():
-    survey = Survey(PROBLEM, IWAL(scale=0.2), 500, 200, 0)
-    tau = survey.label_complexity(np.array([500]))
-    assert tau.mean() == pytest.approx(survey.labels.mean(), rel=0.02)
+@pytest.mark.parametrize("order", [[0, 1], [1, 0]])
+def test_a_lead_is_the_mean_label_up_to_the_round_that_ends_the_duel(order):
+    problem = duel(0.5)
+    setting = replace(problem, H=problem.H.take(np.array(order))), IWAL(scale=0.3), 400, 5, 0
+    for lead, (trace, _) in zip(leads(*setting), repeat(*setting), strict=True):
+        end = trace.dropped.max()
+        assert 0 < end < 400
+        assert lead[:end] == pytest.approx(trace.signs[:end].cumsum() / np.arange(1, end + 1))
+        assert np.isnan(lead[end:]).all()
 
 
-def test_the_ceiling_holds_when_the_run_goes_on():
-    long, T = Survey(PROBLEM, IWAL(scale=0.2), 400, 5, 0), np.array([30, 100, 400])
-    exact = long.label_complexity(T)
-    long.t, long.query_rate = long.t[:100], long.query_rate[:, :100]
-    ceiling = long.label_complexity(T)
-    assert ceiling[:, :2] == pytest.approx(exact[:, :2])
-    spare = ceiling[:, 2] - exact[:, 2]
-    assert spare.min() > -1e-9
-    assert spare.max() > 1
+def test_the_stated_radius_is_the_learners():
+    assert stated_radius(1, 2, 0.1) == pytest.approx(np.sqrt(2 * np.log(160)))
+    t = np.geomspace(1, 1e9, 30).astype(int)
+    assert stated_radius(t, 10_000, 0.05) == pytest.approx(radius(t, 10_000, 0.05))
 
 
-def test_recent_feedback_pairs_each_leader_with_the_one_before():
-    survey = Survey(*SETTING)
-    both = PROBLEM.epsilons[survey.leader[:, :-1]] + PROBLEM.epsilons[survey.leader[:, 1:]]
-    assert 2 * survey.recent_feedback[:, 1:] == pytest.approx(both)
-
-
-def test_deviations_stay_within_the_radius_without_the_papers_factor():
-    seen = deviations(PROBLEM, IWAL(), 300, 100, 0, widened=False)
-    assert 0.05 < (seen / radius(np.arange(1, 301), 7, 0.1)).max() < 1
+def test_earlier_shifts_each_run_by_a_round():
+    assert earlier(np.array([[1, 2, 3], [4, 5, 6]]), 9).tolist() == [[9, 1, 2], [9, 4, 5]]
 
 
 @pytest.mark.parametrize(("rounds", "runs"), [(1, 5), (10, 0)])

@@ -19,3 +19,13 @@ def test_prose_follows_the_bound():
     assert theorems.onset(t, 1234 / t) == "stops being vacuous at about round 1,200"
     assert theorems.onset(t, 5000 / t) == "is vacuous in every round shown"
     assert theorems.first_round(t, t < 0) == "at no point up to round 2,000"
+
+
+def test_a_plot_returns_its_axes_and_walks_share_one_legend_entry():
+    figure, (other, current) = plots.panels(2)
+    t, runs = np.arange(1, 6), np.ones((30, 5))
+    assert theorems.band(t, runs, "IWAL") is current
+    assert theorems.walks(t, runs, "BTAL", ax=other) is other
+    plots.legend(figure)
+    assert [text.get_text() for text in figure.legends[0].texts] == ["BTAL", "IWAL"]
+    plt.close(figure)
