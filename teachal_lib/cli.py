@@ -8,6 +8,8 @@ from typing import Any
 import click
 
 from teachal_lib.files import PACKAGE, book_root
+lazy from teachal_lib.publish import workspace
+lazy from teachal_lib.publish.build import build as build_book
 
 
 class _Commands(click.Group):
@@ -58,24 +60,20 @@ def main() -> None:
 def build(only: tuple[str, ...], parameter: tuple[tuple[str, str], ...], pdf: bool) -> None:
     """Run the notebooks and render the book in _build/html.
 
-    A notebook runs again only when it, its parameters, its data or the library changed.
+    A notebook runs again only when it, its parameters, its files or the library changed.
     --only and -p may be repeated.
     """
     _require("book", "papermill", "jupyter_book")
-    from teachal_lib.publish.build import build
-
     root = book_root()
     out = (root if Path.cwd().is_relative_to(root) else Path.cwd()) / "_build"
-    build(root, out, only=only, parameters=dict(parameter), pdf=pdf, log=click.echo)
+    build_book(root, out, only=only, parameters=dict(parameter), pdf=pdf, log=click.echo)
 
 
 @main.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 def init(folder: Path) -> None:
     """Copy the editable book into DIR. It never overwrites a file."""
-    from teachal_lib.publish.workspace import init
-
-    copied, kept = init(folder)
+    copied, kept = workspace.init(folder)
     for path in kept:
         click.echo(f"Kept your {path}")
     click.echo(f"Copied {copied} files to {folder}. There, run `teachal build` or `teachal lab`.")
@@ -84,14 +82,12 @@ def init(folder: Path) -> None:
 @main.command(context_settings={"ignore_unknown_options": True})
 @click.argument("options", nargs=-1, type=click.UNPROCESSED, metavar="[JUPYTER OPTIONS]")
 def lab(options: tuple[str, ...]) -> None:
-    """Open the notebooks in JupyterLab.
+    """Open the notebooks that are here in JupyterLab: a book's, or a student's.
 
     Options such as --no-browser and --port=8890 are passed on to Jupyter.
     """
     _require("book", "jupyterlab")
-    from teachal_lib.publish.workspace import lab
-
-    lab(_own_book(), options)
+    workspace.lab(workspace.nearest_notebooks() or _own_book(), options)
 
 
 @main.command()

@@ -7,12 +7,13 @@ import urllib.error
 import urllib.request
 import zipfile
 
+import nbformat
 import psutil
 import pytest
 from click.testing import CliRunner
 
 from teachal_lib.cli import main
-from teachal_lib.files import SHIPPED
+from teachal_lib.files import SHIPPED, write_text
 from teachal_lib.publish.source import book_files
 
 
@@ -66,10 +67,12 @@ def test_the_wheel_carries_the_book_and_every_file_of_the_library(tmp_path):
         names = set(wheel.namelist())
     book = {f"teachal_lib/_book/{p.relative_to(SHIPPED).as_posix()}" for p in book_files(SHIPPED)}
     assert book <= names
-    assert {"teachal_lib/__init__.pyi", "teachal_lib/widgets/assets/widget.js"} <= names
+    assert {"teachal_lib/py.typed", "teachal_lib/widgets/assets/widget.js"} <= names
 
 
-def test_lab_listens_on_loopback_behind_a_token(tmp_path):
+def test_lab_serves_a_students_notebooks_on_loopback_behind_a_token(tmp_path):
+    student = nbformat.v4.new_notebook(metadata={"title": "without solutions"})
+    write_text(tmp_path / "notebooks" / "index.ipynb", nbformat.writes(student))
     folders = {f"JUPYTER_{kind}_DIR": str(tmp_path) for kind in ("RUNTIME", "CONFIG", "DATA")}
     command = [sys.executable, "-c", "from teachal_lib.cli import main; main()", "lab"]
     options = ["--no-browser", "--allow-root", "--port=0"]
@@ -82,7 +85,7 @@ def test_lab_listens_on_loopback_behind_a_token(tmp_path):
         url = f"{info['url']}api/contents/notebooks/index.ipynb"
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with direct.open(f"{url}?token={info['token']}") as reply:
-            assert json.load(reply)["type"] == "notebook"
+            assert json.load(reply)["content"]["metadata"] == student.metadata
         with pytest.raises(urllib.error.HTTPError, match="403"):
             direct.open(url)
         sockets = psutil.Process(server.pid).net_connections()

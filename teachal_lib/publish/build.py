@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 from teachal_lib.files import PACKAGE, digest, files_under, write_text
 from teachal_lib.publish import printing, site, source
 from teachal_lib.publish.execute import Runs
+from teachal_lib.publish.parameters import parameterize
 
 
 def build(
@@ -26,9 +27,10 @@ def build(
     """
     book = source.notebooks(root)
     chosen = source.select(book, only)
-    source.parameterize(chosen, parameters or {})
+    parameterize(chosen, parameters or {})
+    site.refuse_another(out / "html")
     out.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(out / "build.lock")
+    lock = FileLock(out / ".teachal.lock")
     try:
         lock.acquire(blocking=False)
     except Timeout:
@@ -39,13 +41,16 @@ def build(
         if stale := runs.stale(chosen):
             log(f"Running {len(stale)} of {len(book)} notebooks.")
             runs.execute(stale, log)
+        for nb in chosen:
+            if not nb.overrides:
+                runs.drop_custom(nb)
         if left := len(runs.stale(book) if only else []):
             log(f"Left out of date by --only: {left} of {len(book)} notebooks.")
         _render_if_changed(root, book, runs, out, log)
         log(f"The book is at {out / 'html' / 'index.html'}")
         if pdf:
             log("Printing.")
-            printing.to_pdf(out / "html", source.pages(root), out / "teachal.pdf")
+            printing.publish(out, source.pages(root), log)
             log(f"The PDF is at {out / 'teachal.pdf'}")
     finally:
         lock.release()
@@ -54,20 +59,21 @@ def build(
 def _render_if_changed(
     root: Path, book: Sequence[source.Notebook], runs: Runs, out: Path, log: Callable[[str], object]
 ) -> None:
-    last = {nb.name: runs.last(nb) for nb in book}
+    default = {nb.name: runs.last(nb, custom=False) for nb in book}
+    shown = {nb.name: runs.last(nb, custom=True) or default[nb.name] for nb in book}
     library = digest(runs.inputs, files=files_under(PACKAGE / "publish"))
-    inputs = digest(
-        library, [run.get("key") for run in last.values()], files=source.book_files(root)
-    )
+    stamps = [(run.get("key"), run.get("seconds")) for run in (*default.values(), *shown.values())]
+    inputs = digest(library, stamps, files=source.book_files(root))
+    rendered = out / site.WORK / "rendered"
 
     def state() -> str:
         """Fingerprint the site with its inputs, so that a damaged site counts as a change."""
         return digest(inputs, [(p.name, p.stat().st_size) for p in files_under(out / "html")])
 
     with contextlib.suppress(FileNotFoundError):
-        if (out / "rendered").read_bytes() == state().encode():
+        if rendered.read_bytes() == state().encode():
             log("Nothing has changed.")
             return
     log("Rendering.")
-    site.render(root, book, last, out, library)
-    write_text(out / "rendered", state())
+    site.render(root, book, default, shown, out, library, log)
+    write_text(rendered, state())

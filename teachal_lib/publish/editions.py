@@ -6,14 +6,23 @@ import json
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 from urllib.parse import quote
 
+from teachal_lib.publish.parameters import as_html
 from teachal_lib.publish.source import Json, Notebook, tags, text
 
 METADATA = {
     "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
+TOTALS = "<!-- totals of the verdicts -->"  # in a Markdown cell, the book shows them here
+NOT_COMPUTED = ":::{warning}\nThis page has not been computed yet. Run `teachal build`.\n:::"
+CUSTOM = (
+    '<div class="admonition warning custom-run"><p class="admonition-title">Your own settings</p>'
+    "<p>This page was run with {}. Its numbers and verdicts are yours, not the book's. "
+    "A plain <code>teachal build</code> brings back the book's page.</p></div>"
+)
 # A MyST directive that holds prose: its fence, kind, title, options and body.
 DIRECTIVE = re.compile(
     r"^(`{3,}|:{3,})\{(?:prf:(\w+)|(admonition|dropdown|note|tip|warning|important|seealso))\}"
@@ -45,6 +54,8 @@ def command(nb: Notebook, overrides: Json) -> str:
             words += ["-y", json.dumps({key: value})]
         else:
             words += ["-r" if isinstance(value, str) else "-p", key, str(value)]
+    if any(p.suffix != ".ipynb" and p.is_file() for p in nb.folder.glob("[!.]*")):
+        words += ["--cwd", str(PurePosixPath(nb.name).parent)]
     return shlex.join(words)
 
 
@@ -62,13 +73,15 @@ def _footer(nb: Notebook, overrides: Json) -> Json:
     if has_exercises(nb):
         links += " or " + link("downloads/students", "the student edition") + ", without solutions"
     known = ", ".join(f"`{key}`" for key in nb.defaults)
+    # Indented, not fenced, so that no value can end the block.
+    remake = "".join(f"    {line}\n" for line in command(nb, overrides).splitlines())
     return _markdown(
         f'<div class="remake">\n\nDownload {links}. Parameters: {known}. To remake it:\n\n'
-        f"````bash\n{command(nb, overrides)}\n````\n\n</div>"
+        f"{remake}\n</div>"
     )
 
 
-def _shown(name: str, cells: Sequence[Json]) -> Iterator[Json]:
+def _shown(name: str, cells: Sequence[Json], totals: str) -> Iterator[Json]:
     """Yield the cells that a reader of the book sees, with their code folded."""
     heading = ""
     # sphinx-proof's own labels start afresh on each page, and then it warns that they clash.
@@ -86,24 +99,25 @@ def _shown(name: str, cells: Sequence[Json]) -> Iterator[Json]:
                 marks.append("hide-input")
         else:
             heading = [heading, *re.findall(r"^#+ (.+)", text(cell), re.MULTILINE)][-1]
-            cell["source"] = UNLABELLED.sub(lambda line: line[0] + next(labels), text(cell))
+            prose = text(cell).replace(TOTALS, totals)
+            cell["source"] = UNLABELLED.sub(lambda line: line[0] + next(labels), prose)
         yield cell
 
 
-def for_book(nb: Notebook, run: Json) -> str:
+def for_book(nb: Notebook, run: Json, totals: str = "") -> str:
     """Return the notebook that Sphinx renders, given its last run ({} if it has had none)."""
     cells = []
-    shown = _shown(nb.name, (run or nb.content)["cells"])
+    shown = _shown(nb.name, (run or nb.content)["cells"], totals)
     for solution, group in itertools.groupby(shown, lambda cell: "solution" in tags(cell)):
         if solution:
             start = _markdown('<details class="solution"><summary>Solution</summary>')
             cells += [start, *group, _markdown("</details>")]
         else:
             cells += group
-    if not run:
-        notice = ":::{warning}\nThis page has not been computed yet. Run `teachal build`.\n:::"
-        cells.insert(1, _markdown(notice))
-    return _file([*cells, _footer(nb, run.get("with", {}))])
+    overrides = run.get("with", {})
+    if overrides or not run:
+        cells.insert(0, _markdown(CUSTOM.format(as_html(overrides)) if run else NOT_COMPUTED))
+    return _file([*cells, _footer(nb, overrides)])
 
 
 def _plain_directives(source: str) -> str:

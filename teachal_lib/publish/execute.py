@@ -12,10 +12,19 @@ from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 from pathlib import Path
 from typing import Any
 
-from teachal_lib.files import PACKAGE, digest, files_under, write_text
-from teachal_lib.publish.source import Json, Notebook, tags, text
+lazy import nbformat
+lazy import papermill
+lazy import psutil
+lazy from joblib import cpu_count
+lazy from jupyter_client.manager import AsyncKernelManager
 
-FORMAT = 1  # of a kept run
+from teachal_lib.files import PACKAGE, digest, files_under, write_text
+from teachal_lib.publish.parameters import inputs
+from teachal_lib.publish.source import Json, Notebook, pages, tags, text
+from teachal_lib.publish.workspace import data_environment
+lazy from teachal_lib.pruning import warm_up
+
+FORMAT = 2  # of a kept run
 KERNEL_ENVIRONMENT = {
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
@@ -27,15 +36,14 @@ def _failure(name: str, cell: Json, cause: object) -> ValueError:
     return ValueError(f"{name}.ipynb failed in {place}: {cause}")
 
 
-def run(notebook: Json, name: str, parameters: Json) -> Json:
-    """Execute a notebook in a new kernel. A failure is a ValueError that names the cell."""
-    import nbformat
-    import papermill
-    from jupyter_client.manager import AsyncKernelManager
+def run(notebook: Json, name: str, parameters: Json, folder: Path | None = None) -> Json:
+    """Run a notebook in a new kernel in `folder`. A failure is a ValueError naming the cell."""
 
     class Kernel(AsyncKernelManager):
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-            await super().start_kernel(env=os.environ | KERNEL_ENVIRONMENT, **options)
+            # papermill's own `cwd` would move the whole process, and so the other kernels too.
+            env = os.environ | KERNEL_ENVIRONMENT | data_environment()
+            await super().start_kernel(**options | {"env": env, "cwd": folder})
 
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     node = nbformat.reads(json.dumps(notebook), 4)
@@ -63,10 +71,15 @@ def run(notebook: Json, name: str, parameters: Json) -> Json:
 
 
 class Runs:
-    """The last successful run of each notebook, kept in `folder` under a checksum."""
+    """Each notebook's last successful runs, kept in `folder` under a checksum.
+
+    The book's run has the default parameters. A run with others is kept beside it, and is the one
+    that the page shows until the page is built with the defaults again.
+    """
 
     def __init__(self, root: Path, folder: Path) -> None:
         self.folder = folder
+        self.taken = {p for name in pages(root) for p in (root / name).absolute().parents}
         library = [p for p in PACKAGE.iterdir() if p.name not in ("_book", "publish", "cli.py")]
         data = os.environ.get("TEACHAL_DATA")
         tables = sorted(Path(data).glob("*.npz")) if data else []
@@ -76,46 +89,48 @@ class Runs:
         )
 
     def key(self, nb: Notebook) -> str:
-        """Fingerprint all that a run depends on, with any file that a parameter names."""
-        values = (nb.defaults | nb.overrides).values()
-        named = map(Path, filter(os.path.isfile, (v for v in values if isinstance(v, str))))
+        """Fingerprint all that a run depends on."""
+        files = inputs(nb, self.taken)
+        places = [path.relative_to(nb.folder) for path in files if path.is_relative_to(nb.folder)]
         cells = [(cell["cell_type"], text(cell), tags(cell)) for cell in nb.content["cells"]]
-        return digest(self.inputs, cells, sorted(nb.overrides.items()), files=named)
+        return digest(self.inputs, cells, sorted(nb.overrides.items()), places, files=files)
 
-    def last(self, nb: Notebook) -> Json:
-        """Return the last run's key, seconds, parameters and cells; {} if none is intact."""
+    def _path(self, nb: Notebook, custom: bool) -> Path:
+        return self.folder / f"{nb.name}.{'custom-run' if custom else 'run'}"
+
+    def last(self, nb: Notebook, *, custom: bool) -> Json:
+        """Return a run's key, seconds, parameters and cells; {} if there is none intact."""
         try:
-            checksum, body = (self.folder / f"{nb.name}.run").read_text("utf-8").split("\n", 1)
+            checksum, body = self._path(nb, custom).read_text("utf-8").split("\n", 1)
         except FileNotFoundError, ValueError:
             return {}
         return json.loads(body) if checksum == digest(FORMAT, body) else {}
 
+    def drop_custom(self, nb: Notebook) -> None:
+        """Let the page show the book's run."""
+        self._path(nb, custom=True).unlink(missing_ok=True)
+
     def stale(self, book: Sequence[Notebook]) -> list[Notebook]:
         """Return the notebooks that are out of date, those that were slowest last time first."""
-        last = {nb.name: self.last(nb) for nb in book}
+        last = {nb.name: self.last(nb, custom=bool(nb.overrides)) for nb in book}
         found = [nb for nb in book if last[nb.name].get("key") != self.key(nb)]
         return sorted(found, key=lambda nb: -last[nb.name].get("seconds", math.inf))
 
     def _execute(self, nb: Notebook) -> str:
         key, start = self.key(nb), time.perf_counter()
-        cells = run(nb.content, nb.name, nb.overrides)["cells"]
+        cells = run(nb.content, nb.name, nb.overrides, nb.folder)["cells"]
         for cell in cells:
             for output in cell.get("outputs", []):
                 if output.get("metadata", {}).get("teachal_check") is False:
                     raise _failure(nb.name, cell, "its self-check fails")
         seconds = time.perf_counter() - start
         body = json.dumps({"key": key, "seconds": seconds, "with": nb.overrides, "cells": cells})
-        write_text(self.folder / f"{nb.name}.run", f"{digest(FORMAT, body)}\n{body}")
+        write_text(self._path(nb, bool(nb.overrides)), f"{digest(FORMAT, body)}\n{body}")
         return f"{nb.name}.ipynb ran in {seconds:.1f} s"
 
     def execute(self, book: Sequence[Notebook], log: Callable[[str], object]) -> None:
         """Run the notebooks, one a core. A failure or Ctrl-C stops those that are running."""
-        import psutil
-        from joblib import cpu_count
-
         if len(book) > 1:  # else the first kernels would all compile the same code
-            from teachal_lib.pruning import warm_up
-
             warm_up()
         this = psutil.Process()
         others = set(this.children())

@@ -3,15 +3,17 @@
 import html
 import io
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from playwright.sync_api import Error, Page, sync_playwright
+lazy from pypdf import PdfWriter
 
 from teachal_lib.files import replacing
+from teachal_lib.publish.ownership import install
+from teachal_lib.publish.site import WORK
 
-if TYPE_CHECKING:
-    from playwright.sync_api import Page
-
+PDF = "teachal.pdf"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 PAPER = """
 @page {{ size: A4; margin: 18mm 16mm; @bottom-center {{ content: counter(page); }} }}
@@ -41,9 +43,6 @@ def settle(tab: Page) -> None:
 
 def to_pdf(site: Path, pages: Sequence[str], path: Path) -> None:
     """Save `pages` of `site` at `path`, numbered throughout, with contents and bookmarks."""
-    from playwright.sync_api import Error, sync_playwright
-    from pypdf import PdfWriter
-
     pdf, rows = PdfWriter(), []
     with sync_playwright() as playwright:
         try:
@@ -69,3 +68,12 @@ def to_pdf(site: Path, pages: Sequence[str], path: Path) -> None:
     pdf.add_metadata({"/Title": "teachal"})
     with replacing(path) as temporary:
         pdf.write(temporary)
+
+
+def publish(build: Path, pages: Sequence[str], log: Callable[[str], object]) -> None:
+    """Print `build`/html to `build`/teachal.pdf."""
+    path, new = build / PDF, build / WORK / PDF
+    to_pdf(build / "html", pages, new)
+    # Version 0.1 kept no record. Its PDF is known by this title.
+    titled = path.is_file() and b"/Title (teachal)" in path.read_bytes()
+    install({PDF: new}, build, log, unrecorded=[PDF] if titled else [])

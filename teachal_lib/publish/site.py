@@ -1,4 +1,4 @@
-"""Render executed notebooks and prose as a site, and swap it in only when it is whole."""
+"""Render executed notebooks and prose as a site, and put it in place only when it is whole."""
 
 import contextlib
 import gc
@@ -7,18 +7,34 @@ import json
 import re
 import shutil
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+lazy from jupyter_book.sphinx import build_sphinx
+lazy from sphinx.util.console import nocolor
+
 from teachal_lib.files import digest, write_text
-from teachal_lib.publish import editions, verdicts
+from teachal_lib.publish import editions, ownership, verdicts
 from teachal_lib.publish.source import Json, Notebook, book_files, pages
 
+WORK = Path("stage", "teachal-cache")  # in the build folder: the one place that is ours to empty
 PAGES = (".md", ".ipynb")
 REDIRECT = """<!doctype html><meta charset="utf-8"><title>teachal</title>
 <link rel="icon" href="data:,">
 <meta http-equiv="refresh" content="0; url={0}.html"><a href="{0}.html">Open the book</a>
 """
+
+
+def _is_ours(site: Path) -> bool:
+    front = site / "index.html"
+    return front.is_file() and front.read_bytes().startswith(REDIRECT.splitlines()[0].encode())
+
+
+def refuse_another(site: Path) -> None:
+    """Raise FileExistsError if `site` holds another project's pages."""
+    repairable = (site / ownership.RECORD).exists() and not (site / "index.html").exists()
+    if site.is_file() or (any(site.rglob("*.html")) and not (_is_ours(site) or repairable)):
+        raise ownership.in_the_way(site)
 
 
 def _stage(files: Mapping[str, bytes], work: Path, library: str) -> Path:
@@ -56,9 +72,6 @@ def _objects_hidden() -> Iterator[None]:
 
 def _sphinx(source: Path, out: Path) -> None:
     """Run Jupyter Book with warnings as errors."""
-    from jupyter_book.sphinx import build_sphinx
-    from sphinx.util.console import nocolor
-
     nocolor()
     with _objects_hidden(), contextlib.redirect_stderr(io.StringIO()) as messages:
         status = build_sphinx(
@@ -89,18 +102,30 @@ def _add_downloads(root: Path, book: Sequence[Notebook], folder: Path) -> None:
 
 
 def render(
-    root: Path, book: Sequence[Notebook], runs: Mapping[str, Json], build: Path, library: str
+    root: Path,
+    book: Sequence[Notebook],
+    default: Mapping[str, Json],
+    shown: Mapping[str, Json],
+    build: Path,
+    library: str,
+    log: Callable[[str], object],
 ) -> None:
-    """Make `build`/html from the book at `root`. `library` fingerprints the library's source."""
-    claims = verdicts.gather(runs)
+    """Make `build`/html from the book at `root`. `library` fingerprints the library's source.
+
+    Each page has the run that is `shown`, and a `default` run that gives the book's verdicts.
+    """
+    claims = verdicts.gather({name: default[name] or run for name, run in shown.items()})
+    totals = verdicts.totals(claims, missing=sum(not run for run in default.values()))
     files = {
         path.relative_to(root).as_posix(): path.read_bytes()
         for path in book_files(root)
         if not path.is_relative_to(root / "book" / "results")
     }
-    files["book/claims.md"] = verdicts.page(claims).encode()
-    files |= {f"{nb.name}.ipynb": editions.for_book(nb, runs[nb.name]).encode() for nb in book}
-    work, site, new, old = (build / name for name in ("stage", "html", "html.new", "html.old"))
+    custom = {f"{name}.html" for name, run in shown.items() if run.get("with")}
+    files["book/claims.md"] = verdicts.page(claims, totals, custom).encode()
+    for nb in book:
+        files[f"{nb.name}.ipynb"] = editions.for_book(nb, shown[nb.name], totals).encode()
+    work, site, new = build / WORK, build / "html", build / WORK / "site"
     _sphinx(_stage(files, work, library), work / "html")
     (work / "finished").touch()
 
@@ -110,12 +135,11 @@ def render(
         write_text(new / "claims.json", json.dumps(claims, indent=1, ensure_ascii=False) + "\n")
         write_text(new / "index.html", REDIRECT.format(pages(root)[0]))
         _add_downloads(root, book, new / "downloads")
-        if site.exists():
-            shutil.rmtree(old, ignore_errors=True)
-            site.rename(old)
-        new.rename(site)
+        made = ownership.listing(new)
+        # Version 0.1 kept no record. It made the same files, and those that it left in its cache.
+        earlier = [*made, *ownership.listing(build / "stage" / "html")] if _is_ours(site) else []
+        ownership.install(made, site, log, unrecorded=earlier)
     except shutil.Error as error:  # it lists every file; on a full disk the first says it all
         raise OSError(error.args[0][0][2]) from None
     finally:
         shutil.rmtree(new, ignore_errors=True)
-    shutil.rmtree(old, ignore_errors=True)

@@ -1,16 +1,17 @@
 """The book's source: its pages, and each notebook with its parameters."""
 
 import ast
-import contextlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+lazy import yaml  # `teachal init` works without the book's packages
+
 from teachal_lib.files import files_under
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 
 def book_files(root: Path) -> Iterator[Path]:
@@ -20,7 +21,6 @@ def book_files(root: Path) -> Iterator[Path]:
 
 def pages(root: Path) -> list[str]:
     """List the pages of _toc.yml in reading order, as paths without a suffix."""
-    import yaml  # here, because `teachal init` works without the book's packages
 
     def walk(node: Any) -> Iterator[str]:
         if isinstance(node, list):
@@ -49,12 +49,14 @@ def text(cell: Json) -> str:
 
 @dataclass
 class Notebook:
-    """A page that is computed. `overrides` are the parameters that differ from `defaults`."""
+    """A page that is computed."""
 
     name: str
+    folder: Path
     content: Json
     defaults: Json
-    overrides: Json = field(default_factory=dict)
+    overrides: Json = field(default_factory=dict)  # the parameters that differ from `defaults`
+    given: list[Path] = field(default_factory=list)  # the paths among them
 
     @classmethod
     def read(cls, root: Path, name: str) -> Notebook:
@@ -78,7 +80,7 @@ class Notebook:
             raise ValueError(
                 f"the parameters cell of {name}.ipynb may hold only `name = literal` lines"
             ) from None
-        return cls(name, content, defaults)
+        return cls(name, (root / name).absolute().parent, content, defaults)
 
 
 def notebooks(root: Path) -> list[Notebook]:
@@ -97,19 +99,3 @@ def select(book: Sequence[Notebook], only: Sequence[str]) -> list[Notebook]:
             raise ValueError(f"--only {wanted}: no such notebook. The notebooks are {known}")
         chosen.update(found)
     return list(chosen.values() or book)
-
-
-def parameterize(chosen: Sequence[Notebook], parameters: Mapping[str, str]) -> None:
-    """Give each parameter, as typed on a command line, to the notebooks that have it."""
-    for key, typed in parameters.items():
-        takers = [nb for nb in chosen if key in nb.defaults]
-        if not takers:
-            known = ", ".join(sorted({key for nb in chosen for key in nb.defaults}))
-            raise ValueError(f"unknown parameter {key!r}. The known ones are {known}")
-        for nb in takers:
-            value = typed
-            if not isinstance(nb.defaults[key], str):
-                with contextlib.suppress(SyntaxError, ValueError):
-                    value = ast.literal_eval(typed)
-            if value != nb.defaults[key]:
-                nb.overrides[key] = value

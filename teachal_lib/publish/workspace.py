@@ -1,12 +1,17 @@
 """A reader's own copy of the book: `teachal init` makes it and `teachal lab` opens it."""
 
+import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+lazy from jupyterlab.labapp import LabApp
+
 from teachal_lib.files import SHIPPED, replacing
 from teachal_lib.publish.source import book_files
+
+FRONT = "notebooks/index.ipynb"
 
 
 def init(folder: Path) -> tuple[int, list[Path]]:
@@ -28,16 +33,35 @@ def init(folder: Path) -> tuple[int, list[Path]]:
     return copied, kept
 
 
+def nearest_notebooks() -> Path | None:
+    """Return the folder that `teachal lab` is asked for: a book, or an unpacked students.zip.
+
+    The nearest wins, so that a student's notebooks inside a book do not open the book's.
+    """
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        inside = here == folder or here.is_relative_to(folder / "notebooks")
+        if (folder / FRONT).exists() or (inside and any((folder / "notebooks").rglob("*.ipynb"))):
+            return folder
+    return here if any(here.glob("*.ipynb")) or any(here.glob(f"*/{FRONT}")) else None
+
+
+def data_environment() -> dict[str, str]:
+    """Return TEACHAL_DATA as an absolute path, for kernels that start in other folders."""
+    data = os.environ.get("TEACHAL_DATA")
+    return {"TEACHAL_DATA": str(Path(data).expanduser().absolute())} if data else {}
+
+
 def lab(root: Path, options: Sequence[str]) -> None:
     """Serve JupyterLab on loopback, behind Jupyter's token, until it is stopped."""
-    from jupyterlab.labapp import LabApp
-
+    os.environ.update(data_environment())
+    front = f"/tree/{FRONT}" if (root / FRONT).exists() else ""
     LabApp.serverapp_config["tornado_settings"] = {"page_config_hook": _without_news}
     LabApp.launch_instance(
         [
             "--ip=127.0.0.1",
             f"--ServerApp.root_dir={root}",
-            "--LabApp.default_url=/lab/tree/notebooks/index.ipynb",
+            f"--LabApp.default_url=/lab{front}",
             # Each of these would go to the network.
             "--LabApp.news_url=None",
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",

@@ -12,13 +12,15 @@ import zipfile
 
 import psutil
 import pytest
+from bs4 import BeautifulSoup
 
-from teachal_lib.publish import execute, source
+from teachal_lib.publish import editions, execute, ownership, site, source
 from teachal_lib.publish.build import build
 
 CLAIM = """from teachal_lib import page
 page.claim("teaching/theorem-9/sign", statement="$|s| < 1$", criterion="It is.", proof="holds",
-           verdict="supported" if seed < 1 else "contradicted", evidence={"seed": seed})"""
+           verdict="supported" if seed < 1 else "contradicted", evidence={"seed": seed},
+           source="paper", place="Theorem 9", quote="it is $s$mall")"""
 # Tests that run in the background would pass on an ignored SIGINT.
 MAIN = """import signal; signal.signal(signal.SIGINT, signal.default_int_handler)
 from teachal_lib.cli import main; main()"""
@@ -41,9 +43,15 @@ def claims(book):
     return json.loads((book.html / "claims.json").read_text(encoding="utf-8"))
 
 
+def texts(book, page, selector):
+    found = BeautifulSoup(book.page(page), "html.parser").select(f"article {selector}")
+    return [" ".join(element.text.split()) for element in found]
+
+
 @pytest.fixture(scope="module")
 def first_build(shared_book):
-    shared_book.write("index", CLAIM, ("starter", "answer = ..."), ("solution", "answer = 6 * 7"))
+    exercise = ("starter", "answer = ..."), ("solution", "answer = 6 * 7")
+    shared_book.write("index", CLAIM, *exercise, prose=editions.TOTALS)
     assert run(shared_book)[0] == {"index", "second"}
     return shared_book
 
@@ -62,6 +70,8 @@ def test_the_site_has_outputs_claims_and_downloads(first_build):
     assert (row["verdict"], row["proof"], row["evidence"]) == ("supported", "holds", {"seed": 0})
     assert row["page"] == "notebooks/index.html"
     assert "Main Theorem 0.1" in book.page("book/claims")
+    for page in ("notebooks/index", "book/claims"):
+        assert texts(book, page, "tbody tr")[:2] == ["supported 1 0", "All 1 0"]
     assert '<details class="solution">' in book.page("notebooks/index")
     assert "6 * 7" in (book.html / "downloads/notebooks/index.ipynb").read_text(encoding="utf-8")
     with zipfile.ZipFile(book.html / "downloads" / "students.zip") as archive:
@@ -90,23 +100,68 @@ def test_nothing_runs_or_renders_twice(built):
     assert "Nothing has changed" in said
 
 
-def test_an_edit_to_a_style_sheet_alone_reaches_the_site(built):
-    (built.root / "book" / "_static" / "teachal.css").write_bytes(b"p {}")
-    assert not run(built)[0]
-    assert (built.html / "_static" / "teachal.css").read_bytes() == b"p {}"
-
-
-def test_a_parameter_changes_only_the_chosen_page_and_its_verdict(built):
+def test_a_run_with_other_parameters_is_marked_and_leaves_the_books_verdicts(built):
+    books = claims(built)
     assert run(built, only=["index"], parameters={"seed": "3"})[0] == {"index"}
-    assert claims(built)[0]["verdict"] == "contradicted"
-    assert "hello world" in built.page("notebooks/part/second")
-    assert run(built)[0] == {"index"}
-    assert claims(built)[0]["verdict"] == "supported"
+    word = "<b>*$x$*</b>\n\n````\n</div>\n# <i>"
+    assert run(built, only=["second"], parameters={"word": word})[0] == {"second"}
+    assert "seed = 3" in texts(built, "notebooks/index", "> .custom-run")[0]
+    assert texts(built, "notebooks/index", ".claim .verdict") == ["refuted by a counterexample"]
+    assert texts(built, "notebooks/part/second", ".custom-run code")[0] == f"word = {word!r}"
+    assert not texts(built, "notebooks/part/second", ":is(b, i)")
+    assert claims(built) == books
+    assert "shows your own run" in built.page("book/claims")
+
+    assert not run(built)[0]
+    assert texts(built, "notebooks/index", ".claim .verdict") == ["supported"]
+    assert not any(b"custom-run" in page for page in snapshot(built.html).values())
 
 
-def test_only_in_a_new_book_says_which_pages_are_not_computed(book):
-    assert run(book, only=["part"])[0] == {"second"}
-    assert "has not been computed" in book.page("notebooks/index")
+def test_in_a_new_book_only_the_chosen_page_is_computed_and_nothing_is_counted(book):
+    book.write("index", CLAIM)
+    assert run(book, only=["index"], parameters={"seed": "3"})[0] == {"index"}
+    assert "has not been computed" in book.page("notebooks/part/second")
+    assert claims(book)[0]["parameters"] == {"seed": 3}
+    assert texts(book, "book/claims", "tbody tr")[0] == "All 0 0"
+    assert "seed = 3" in texts(book, "book/claims", ".custom-run")[0]
+
+
+def test_a_notebook_finds_its_own_files_and_the_users(built, tmp_path, monkeypatch):
+    beside = built.root / "notebooks" / "part"
+    (beside / "mine.py").write_text("a = open('a.txt').read()")
+    (beside / "a.txt").write_text("one")
+    (beside / "b.txt").write_text("wrong")
+    (tmp_path / "b.txt").write_text("two")
+    monkeypatch.chdir(tmp_path)
+    code = "import mine; print(mine.a, open(word).read())"
+    built.write("part/second", code, parameters="word = ''")
+    assert run(built, parameters={"word": "b.txt"})[0] == {"second"}
+    assert "one two" in built.page("notebooks/part/second")
+    assert "--cwd notebooks/part" in texts(built, "notebooks/part/second", ".remake")[0]
+
+
+def test_another_projects_site_stops_the_build_before_anything_runs(book):
+    book.html.mkdir(parents=True)
+    (book.html / "index.html").write_text("theirs")
+    with pytest.raises(FileExistsError, match="did not make"):
+        run(book)
+    assert list(ownership.listing(book.out)) == ["html/index.html"]
+
+
+@pytest.mark.parametrize("recorded", [True, False], ids=["this version", "version 0.1"])
+def test_a_rebuild_leaves_what_it_did_not_make(built, recorded):
+    folders = ("html", "html/_static", "html.new", "html.old", "stage", "stage/html", "runs")
+    mine = [built.out / folder / f"mine{n}.html" for n, folder in enumerate(folders)]
+    for path in mine:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("mine")
+    if not recorded:
+        (built.html / ownership.RECORD).unlink()
+    (built.root / "book" / "_static" / "teachal.css").write_bytes(b"p {}")
+    ran, said = run(built)
+    assert not ran and "Kept" not in said
+    assert (built.html / "_static" / "teachal.css").read_bytes() == b"p {}"
+    assert {path.read_text() for path in mine} == {"mine"}
 
 
 @pytest.mark.parametrize(
@@ -138,7 +193,7 @@ def test_a_damaged_cache_and_site_are_remade(built):
     kept = built.out / "runs" / "notebooks" / "part" / "second.run"
     kept.write_bytes(kept.read_bytes().replace(b"hello world", b"hello wOrld"))
     (built.html / "book" / "claims.html").unlink()
-    (built.out / "stage" / ".doctrees" / "environment.pickle").write_bytes(b"\xff")
+    (built.out / site.WORK / ".doctrees" / "environment.pickle").write_bytes(b"\xff")
     assert run(built)[0] == {"second"}
     assert "hello world" in built.page("notebooks/part/second")
     assert "Theorem 9" in built.page("book/claims")
@@ -164,7 +219,8 @@ def start_slow_build(book, release):
     pid = book.root / "pid"
     book.write(
         "part/second",
-        f"import os, time\nopen('p', 'w').write(str(os.getpid()))\nos.rename('p', {pid.name!r})\n"
+        "import os, time\nos.chdir('../..')  # a file that appears beside it would be a change\n"
+        f"open('p', 'w').write(str(os.getpid()))\nos.rename('p', {pid.name!r})\n"
         f"while not os.path.exists({release!r}): time.sleep(0.05)",
     )
     process = subprocess.Popen([*TEACHAL, "build"], cwd=book.root, stderr=subprocess.PIPE)

@@ -1,7 +1,10 @@
+import shutil
+
 import pytest
 
 from teachal_lib.publish import execute, source
 from teachal_lib.publish.execute import Runs
+from teachal_lib.publish.parameters import parameterize
 
 
 def test_pages_are_in_reading_order(book):
@@ -14,19 +17,10 @@ def test_only_takes_a_name_a_folder_or_a_path(book, name):
     assert chosen.name == "notebooks/part/second"
 
 
-def test_an_unknown_notebook_or_parameter_lists_the_known_ones(book):
+def test_an_unknown_notebook_lists_the_known_ones(book):
     notebooks = source.notebooks(book.root)
     with pytest.raises(ValueError, match=r"--only sec: .* index, second"):
         source.select(notebooks, ["sec"])
-    with pytest.raises(ValueError, match=r"'sed'.* seed, word"):
-        source.parameterize(notebooks, {"sed": "1"})
-
-
-def test_a_parameter_goes_to_those_that_have_it_and_text_stays_text(book):
-    index, second = notebooks = source.notebooks(book.root)
-    source.parameterize(notebooks, {"seed": "[1, 2]", "word": "007"})
-    assert index.overrides == {"seed": [1, 2]}
-    assert second.overrides == {"seed": [1, 2], "word": "007"}
 
 
 def test_a_notebook_that_papermill_could_not_parameterize_is_refused(book):
@@ -54,10 +48,12 @@ def test_a_notebook_that_papermill_could_not_parameterize_is_refused(book):
 )
 def test_what_makes_a_run_out_of_date(book, tmp_path, monkeypatch, changed, reruns):
     (tmp_path / "library").mkdir()
+    (tmp_path / "table.csv").touch()
+    shutil.copytree(book.root, tmp_path / "root")
     monkeypatch.setattr(execute, "PACKAGE", tmp_path / "library")
     monkeypatch.setenv("TEACHAL_DATA", str(tmp_path / "data"))
     nb = source.notebooks(book.root)[1]
-    source.parameterize([nb], {"word": str(tmp_path / "table.csv")})
+    parameterize([nb], {"word": str(tmp_path / "table.csv")})
     (tmp_path / changed).parent.mkdir(parents=True, exist_ok=True)
     keys = set()
     for content in (b"one", b"another"):
