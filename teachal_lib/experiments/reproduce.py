@@ -24,7 +24,6 @@ EXPERIMENTS = {
     "figure2_weak_uncapped": "figures:WEAK_UNCAPPED",
     "open_settings": "figures:OPEN_SETTINGS",
     "figure5": "figure5:EXPERIMENT",
-    "self_improvement": "self_improvement:EXPERIMENT",
     "query_sweep": "queries:SWEEP",
     "betting_stress": "betting:STRESS",
     "model_choice": "betting:CHOICE",

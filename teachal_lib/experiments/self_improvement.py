@@ -1,24 +1,40 @@
-"""Runs with generation on an exact problem: the evidence for Results 11 to 14."""
+"""Runs with generation on exact problems: the evidence for Results 10 to 14."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from teachal_lib.experiments.checks import Rate, judged
 from teachal_lib.experiments.exact import TIE, Problem, tilted_lines
-from teachal_lib.experiments.store import Arrays, Experiment
-from teachal_lib.pruning import BTAL, bounds, empirical_loss, radius
+from teachal_lib.pruning import (
+    BTAL,
+    Hyperplanes,
+    PaperLoss,
+    ZeroOne,
+    bounds,
+    empirical_loss,
+    radius,
+)
 
-CHECKPOINTS = (1, 3, 10, 30, 100, 300)  # for Lemma 14, with the last round; later ones are slow
-WIDE = 300  # enough parents that a newborn is usually worse than the leader
+
+def much_to_gain(size: int = 8) -> Problem:
+    """The tilted lines, four times as sharp, under Section 8's loss."""
+    lines = tilted_lines(size)
+    return replace(lines, H=Hyperplanes(4 * lines.H.W), loss=PaperLoss())
+
+
+def nothing_to_gain(edge: float = 0.005) -> Problem:
+    """One input, labelled +1 with probability ½ + `edge`. No mixture beats always saying +1."""
+    H = Hyperplanes([[0, 8], [0, -8]])
+    return Problem(np.zeros((1, 1)), np.array([0.5 + edge]), H, ZeroOne())
 
 
 class History:
-    """One run of BTAL with a new hypothesis per label, taught at first by the class's best.
+    """One run of BTAL with generation, taught at first by the class's best.
 
-    Arrays have an entry per round, and `scale` multiplies Δ_t in the rule and in every bound.
+    Estimates are worked out afresh from the labels, so they check the learner's own. Arrays have
+    a row for each round, and `scale` multiplies Δ_t in the rule and in every bound.
     """
 
     def __init__(
@@ -26,30 +42,58 @@ class History:
         problem: Problem,
         rounds: int,
         delta: float,
-        seed: int,
+        seed: Any,
         scale: float = 1.0,
+        *,
+        n_new: int = 1,
         parents: int = BTAL.parents,
     ) -> None:
         if rounds < 3:
             raise ValueError(f"rounds must be at least 3, got {rounds}")
-        rule = BTAL(problem.teacher(), delta=delta, scale=scale, n_new=1, parents=parents)
+        rule = BTAL(problem.teacher(), delta=delta, scale=scale, n_new=n_new, parents=parents)
         self.trace, self.X = trace, _ = problem.run(rule, rounds, seed)
         self.problem, self.delta, self.scale = problem, delta, scale
-        self.grown = grown = replace(problem, H=trace.hypotheses)  # type: ignore[arg-type]
+        self.grown = replace(problem, H=trace.hypotheses)  # type: ignore[arg-type]
         self.t = np.arange(1, rounds + 1)
         self.radius = scale * radius(self.t, len(problem.H), delta)
         self.successor = np.where(trace.teacher < 0, problem.best, trace.teacher)  # hᵀ_{t+1}
         self.teacher = np.insert(self.successor[:-1], 0, problem.best)  # hᵀ_t
-        # A round without a label generates nothing, and gets no gain.
-        new = np.where(trace.queried, len(problem.H) + trace.labels - 1, self.teacher)
-        self.seen_gain = np.nan_to_num(trace.gain)
-        self.true_gain = grown.risks[self.teacher] - grown.risks[new]
-        self.margin = (1 + grown.distance(self.teacher, new)) * self.radius
+        # A column for each newborn. In a round without a label the teacher stands in.
+        self.new = np.repeat(self.teacher[:, None], n_new, axis=1)
+        self.new[trace.queried] = np.flatnonzero(trace.born).reshape(-1, n_new)
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """The weight in L_t of each input with the label −1, and then of each with +1."""
+        trace, inputs = self.trace, self.problem.X
+        asked = np.flatnonzero(trace.queried)
+        which = (self.X[asked, None] == inputs).all(axis=2).argmax(axis=1)
+        terms = np.zeros((len(self.t), 2 * len(inputs)))
+        terms[asked, which + len(inputs) * (trace.signs[asked] > 0)] = 1 / trace.p[asked]
+        return terms.cumsum(axis=0) / self.t[:, None]
+
+    @cached_property
+    def losses(self) -> np.ndarray:
+        """The losses that go with `weights`, a row for each hypothesis."""
+        return np.hstack([self.grown.loss(self.grown.scores, y) for y in (-1, 1)])
+
+    def against_teacher(self, h: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Eq. (9)'s seen gain, true gain and allowance, for hypotheses `h[t − 1]` in round t."""
+        teacher, risks = self.teacher[:, None], self.grown.risks
+        seen = np.einsum("tc,tnc->tn", self.weights, self.losses[teacher] - self.losses[h])
+        allowance = (1 + self.grown.distance(teacher, h)) * self.radius[:, None]
+        return seen, risks[teacher] - risks[h], allowance
+
+    @cached_property
+    def gains(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """`against_teacher` for the newborns."""
+        return self.against_teacher(self.new)
 
     @property
     def beta(self) -> np.ndarray:
-        """The right side of Eq. (9), for the round's new hypothesis."""
-        return self.seen_gain - self.margin
+        """The right side of Eq. (9), for the round's most promising newborn."""
+        seen, _, allowance = self.gains
+        return (seen - allowance).max(axis=1)
 
     @property
     def promised(self) -> np.ndarray:
@@ -63,13 +107,13 @@ class History:
 
     @property
     def orphaned(self) -> np.ndarray:
-        """Whether Algorithm 1's teacher is missing from H_t: one reading of Theorem 13(1)."""
+        """Whether Algorithm 1's teacher is missing from H_t."""
         dropped = self.trace.dropped[self.teacher]
         return (dropped > 0) & (dropped < self.t)
 
     @property
     def best_lost(self) -> bool:
-        """Whether a round left no candidate as good as the best so far: the other reading."""
+        """Whether a round left no candidate as good as the best so far, Section 6's teacher."""
         trace, risks = self.trace, self.grown.risks
         record = risks <= np.minimum.accumulate(risks)  # hypotheses are in order of birth
         return any(
@@ -90,83 +134,24 @@ class History:
         width = bounds.btal_error(self.t[1:], len(self.problem.H), self.delta, 0, 0, feedback)
         return np.insert(self.problem.risk - self.promised[:-1] + self.scale * width, 0, np.inf)
 
-    @property
-    def label_bound(self) -> np.ndarray:
-        """Theorem 13(3) at its smallest: θ is never below 1, nor the feedback below 0."""
-        epsilon, size = -np.insert(self.promised[:-1], 0, 0), len(self.problem.H)
-        return np.asarray(
-            bounds.btal_labels(self.t, size, self.delta, self.problem.risk, 1, epsilon, 0)
-        )
 
-    def deviation(self, t: int) -> float:
-        """The left side of Lemma 14 at the worst pair of candidates after round `t`, over Δ_t."""
-        alive = self.trace.alive(t)
-        if t == len(self.t):
-            losses = self.trace.final_loss[alive]
-        else:
-            losses = empirical_loss(self.trace, self.grown.H.take(alive), self.X, t)[0]
-        return np.ptp(losses - self.grown.risks[alive]) / self.radius[t - 1]
+def histories(
+    problem: Problem, runs: int, rounds: int, delta: float, seed: int, **options: Any
+) -> list[History]:
+    """`runs` independent runs. `options` are those of `History`."""
+    return [History(problem, rounds, delta, [seed, run], **options) for run in range(runs)]
 
 
-def measure(case: str, seed: int, *, rounds: int, delta: float, control: float) -> dict[str, Any]:
-    """Sum up a run on `tilted_lines`.
+def held_back(rounds: int, delta: float, seed: int) -> tuple[np.ndarray, np.ndarray, float]:
+    """Two mirrored lines, whose even mixture is not generated until round t.
 
-    The case "control" multiplies Δ_t by `control`, and "wide" draws on `WIDE` parents.
+    Returns some rounds t, the mixture's β in each, and its true gain over the teacher.
     """
-    scale = control if case == "control" else 1
-    parents = WIDE if case == "wide" else BTAL.parents
-    run = History(tilted_lines(), rounds, delta, seed, scale, parents)
-    checkpoints = [t for t in CHECKPOINTS if t < rounds] + [rounds]
-    return {
-        "deviation": max(map(run.deviation, checkpoints)),
-        "optimism": np.max((run.seen_gain - run.true_gain) / run.margin),
-        "updates": np.count_nonzero(run.successor != run.teacher),
-        "promised": run.promised[-1],
-        "delivered": run.delivered[-1],
-        "overclaimed": np.any(run.promised > run.delivered + TIE),
-        "orphaned": run.orphaned.sum(),
-        "best_lost": run.best_lost,
-        "error_failed": np.any(run.leader_risk > run.error_bound + TIE),
-        "label_bound": np.min(run.label_bound / run.t),
-        "labels_failed": np.any(run.trace.p.cumsum() > run.label_bound),
-    }
-
-
-EXPERIMENT = Experiment(
-    name="self_improvement",
-    run=measure,
-    cases={"default": 0.008, "wide": 0.045, "control": 0.003},
-    seeds=range(1000),
-    settings={"rounds": 2000, "delta": 0.1, "control": 0.02},
-)
-
-
-class Evidence:
-    """Live runs of `EXPERIMENT`, and the runs to judge by: the stored ones, if settings match.
-
-    The cases "default" and "control" are always run, and `cases` as well.
-    """
-
-    def __init__(self, *cases: str, runs: int, seed: int, **settings: Any) -> None:
-        self.delta = settings["delta"]
-        self.live = {
-            case: EXPERIMENT.live(case, repeats=runs, seed=seed, **settings)[case]
-            for case in ("default", "control", *cases)
-        }
-        stored = EXPERIMENT.stored()
-        if settings == stored.settings:
-            self.runs = stored.cases
-            self.source = (
-                f"Verdicts rest on {len(stored.seeds):,} stored runs, which `teachal reproduce "
-                f"--only {stored.name}` remakes. This page also made {runs:,} runs live."
-            )
-        else:
-            self.runs = self.live
-            self.source = f"No stored runs have these settings, so we judge by {runs:,} live ones."
-
-    def judged(
-        self, failed: Callable[[Arrays], np.ndarray], case: str = "default"
-    ) -> dict[str, Any]:
-        """Judge a claim, given a function that marks the runs of `case` in which it `failed`."""
-        observed, control = (Rate.of(failed(self.runs[name])) for name in (case, "control"))
-        return judged(observed, control, self.delta, live=str(Rate.of(failed(self.live[case]))))
+    W = np.array([[4, 32, 0], [4, -32, 0], [4, 0, 0]])
+    problem = replace(much_to_gain(), H=Hyperplanes(W[:2]))
+    trace, X = problem.run(BTAL(problem.teacher(), delta=delta), rounds, seed)
+    both = max(1, np.count_nonzero(trace.n_candidates == 2))  # it needs both its parents
+    t = np.unique(np.geomspace(1, both, 100).round().astype(int))
+    pair = replace(problem, H=Hyperplanes(W[[problem.best, 2]]))
+    seen = empirical_loss(trace, pair.H, X, t) @ [1, -1]
+    return t, seen - (1 + pair.distance(0, 1)) * radius(t, 2, delta), pair.risks @ [1, -1]

@@ -2,15 +2,20 @@ import numpy as np
 import pytest
 
 from teachal_lib.experiments.exact import tilted_lines
-from teachal_lib.experiments.self_improvement import EXPERIMENT, WIDE, Evidence, History
+from teachal_lib.experiments.self_improvement import (
+    History,
+    held_back,
+    much_to_gain,
+    nothing_to_gain,
+)
 from teachal_lib.pruning import empirical_loss
 
-PROBLEM = tilted_lines()
+PROBLEM, WIDE = tilted_lines(), 300
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_history_matches_a_round_by_round_transcription(seed):
-    run = History(PROBLEM, 300, 0.1, seed, scale=0.25, parents=WIDE)
+@pytest.mark.parametrize("n_new", [1, 2, 3])
+def test_history_matches_a_round_by_round_transcription(n_new):
+    run = History(PROBLEM, 300, 0.1, n_new, scale=0.25, n_new=n_new, parents=WIDE)
     trace, R, distance = run.trace, run.grown.risks, run.grown.distance
     L = empirical_loss(trace, trace.hypotheses, run.X, run.t)
     teachers, promised = [PROBLEM.best], [0.0]
@@ -19,12 +24,12 @@ def test_history_matches_a_round_by_round_transcription(seed):
         assert run.teacher[k] == teacher
         assert run.orphaned[k] == (teacher not in trace.alive(k))
         assert run.promised[k] == pytest.approx(promised[k])
-        for new in np.flatnonzero(trace.born == k + 1):
+        if len(new := np.flatnonzero(trace.born == k + 1)):
             beta = L[k, teacher] - L[k, new] - (1 + distance(teacher, new)) * run.radius[k]
-            assert run.beta[k] == pytest.approx(beta)
-            assert run.true_gain[k] == pytest.approx(R[teacher] - R[new])
-            if beta > 0:
-                teacher, alpha = new, beta
+            assert run.beta[k] == pytest.approx(beta.max())
+            assert run.gains[1][k] == pytest.approx(R[teacher] - R[new])
+            if beta.max() > 0:
+                teacher, alpha = new[beta.argmax()], beta.max()
         teachers.append(teacher)
         promised.append(promised[k] + alpha)
     assert promised[-1] > 0
@@ -36,9 +41,6 @@ def test_history_matches_a_round_by_round_transcription(seed):
         for k in range(1, 300)
     ]
     assert run.error_bound[1:] == pytest.approx(bound)
-    for t in (40, 300):
-        errors = (L[t - 1] - R)[trace.alive(t)]
-        assert run.deviation(t) == pytest.approx(np.ptp(errors) / run.radius[t - 1])
 
 
 def test_the_teacher_is_pruned_for_trailing_by_more_than_the_papers_slack():
@@ -59,14 +61,17 @@ def test_losing_the_best_so_far_matches_a_check_of_every_round():
     assert {run.best_lost for run in runs} == {True, False}
 
 
-def test_stored_runs_decide_only_at_their_own_settings():
-    def failures(**changes):
-        evidence = Evidence(runs=3, seed=0, **{**EXPERIMENT.settings, **changes})
-        claim = evidence.judged(lambda found: found["optimism"] > 1)
-        return claim["verdict"], claim["evidence"]["failures"].split(" runs")[0]
+def test_only_the_tilted_lines_have_a_mixture_that_beats_the_first_teacher():
+    lines, coin = (History(p(), 300, 0.1, 0, parents=WIDE) for p in (much_to_gain, nothing_to_gain))
+    assert lines.grown.risks.min() < lines.problem.risk - 0.4
+    assert coin.grown.risks.min() == coin.problem.risk
 
-    assert failures() == ("supported", "0 of 1,000")
-    assert failures(rounds=100) == ("untestable", "0 of 3")
+
+def test_a_mixture_held_back_promises_nearly_its_gain():
+    t, beta, gain = held_back(50_000, 0.1, 0)
+    assert t[-1] == 50_000
+    assert (beta < gain).all()
+    assert beta[-1] > 0.85 * gain
 
 
 def test_too_short_a_run_is_refused():
