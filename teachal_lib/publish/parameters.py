@@ -12,7 +12,7 @@ from typing import Any
 from teachal_lib.files import files_under
 from teachal_lib.publish.source import Json, Notebook, text
 
-PATH_KEY = re.compile(r"(\w+_)?(file|filename|path|folder|dir|directory)s?")
+PATH_KEY = re.compile(r"(\w+_)?(file|filename|path|table|folder|dir|directory)s?")
 # What may name a file in code: anything between quotes, and the notebook after a %run.
 QUOTED = re.compile(r"""(?<=["'])[^"'\n]+(?=["'])|[\w./-]+\.ipynb""")
 
