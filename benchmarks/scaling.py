@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from teachal_lib.pruning.jit import jit
 
 from teachal_lib import (
     IWAL,
@@ -22,7 +23,6 @@ from teachal_lib import (
     ZeroOne,
     simulate,
 )
-from teachal_lib.pruning.jit import jit
 from teachal_lib.pruning.losses import PaperLoss, loss_of
 
 from .timing import seconds, show

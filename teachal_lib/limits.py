@@ -1,5 +1,7 @@
 """Refuse a request that cannot fit in memory before any work is done."""
 
+__lazy_modules__ = ["psutil"]
+
 import psutil
 
 

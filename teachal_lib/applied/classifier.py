@@ -216,7 +216,7 @@ class ActiveClassifier(ClassifierMixin, BaseEstimator):
             Z, k = opinions(models, take_rows(X, rows)), len(self.blends_)
             rule = Betting(delta=self.delta / (k * (k + 1)))  # these sum to less than δ
             stream = Oracle(y[rows], classes=(0, 1))
-            trace = simulate(rule, H, Z, stream, loss=ZeroOne(), budget=quota)
+            trace = simulate(rule, H, Z, stream, shuffle=False, loss=ZeroOne(), budget=quota)
 
             new = np.flatnonzero(trace.queried)
             mistakes += trace.loss(blends.scores(Z)[new], trace.signs[new, None]).sum(axis=0)

@@ -7,10 +7,19 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..checks import check_count, check_size
 from ..limits import reserve
-from ..pruning import Betting, Hyperplanes, Hypotheses, Loss, Models, Scores, Trace, excess_bound
-from ..pruning.arrays import check_count, check_size
-from ..pruning.driver import Learner
+from ..pruning import (
+    Betting,
+    Hyperplanes,
+    Hypotheses,
+    Learner,
+    Loss,
+    Models,
+    Scores,
+    Trace,
+    excess_bound,
+)
 from ..pruning.oracle import two_classes
 from .selection_file import Saved, describe, disputed, lock, merge
 
@@ -77,7 +86,7 @@ class Selection:
         if isinstance(H, Hyperplanes):
             self._H, self._stream = H, features[self._order]
         else:  # the models are called once, here
-            self._H, self._stream = Scores(features), self._order
+            self._H, self._stream = Scores(features, cut=0), self._order
         if self._loss.bound < np.inf:  # refuse now, not after a day's labelling
             self._loss.checked(H.scores(X))
         self._checks = _checksum(features) + _checksum(getattr(H, "W", np.ones((1, 1))))
@@ -127,7 +136,7 @@ class Selection:
     @property
     def bound(self) -> float:
         """How much larger the leader's risk can be than the best model's."""
-        return excess_bound(self.trace, self._stream)
+        return excess_bound(self.trace)
 
     def save(self, path: str | Path) -> None:
         """Add the labels to the JSON file at `path`, and take up those that it holds already.
@@ -217,7 +226,7 @@ class Selection:
         return self.bound <= self.tolerance if self.tolerance else len(self.survivors) == 1
 
     def _restart(self) -> None:
-        self._learner = Learner(self._rule, self._H, self._stream, None, self._seed, self._loss)
+        self._learner = Learner(self._rule, self._H, self._stream, seed=self._seed, loss=self._loss)
         self._answers = np.zeros(len(self._order), np.int8)
         self._signs = np.zeros(len(self._ids), np.int8)
         self._signs[list(self._given)] = self._signs_of(self._given)
@@ -225,9 +234,9 @@ class Selection:
 
     def _play(self) -> None:
         """Run on to the first query about a row with no label yet."""
-        learner, count = self._learner, np.zeros(1, np.int64)
+        learner = self._learner
         while True:
-            learner.play(self._answers, count, learner.rounds)
+            learner.play(self._answers)
             ahead = slice(learner.t, learner.t + 1024)
             self._answers[ahead] = self._signs[self._order[ahead]]
             if not self._answers[ahead][:1].any():

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from teachal_lib.experiments.exact import noisy_thresholds
-from teachal_lib.pruning import BTAL, Oracle, Trace, radius, simulate
-from teachal_lib.pruning.blackbox import btal_plus
+from teachal_lib.pruning import BTAL, Oracle, Trace, btal_plus, radius, simulate
 
 PROBLEM = noisy_thresholds(noise=0)
 WORST = int(PROBLEM.risks.argmax())
@@ -45,10 +44,18 @@ def contrast(rounds: int, delta: float, seed: int | list[int]) -> Contrast:
     # Under the 0-1 loss p_t is 0 or 1, so the coins play no part and every weight is 1.
     # No mixture beats a perfect teacher.
     taught = btal_plus(
-        BestThreshold(), H[PROBLEM.best], X, oracle, size=len(H), delta=delta, n_new=0, loss=loss
+        BestThreshold(),
+        H[PROBLEM.best],
+        X,
+        oracle,
+        size=len(H),
+        delta=delta,
+        n_new=0,
+        shuffle=False,
+        loss=loss,
     )
     estimate = np.cumsum(taught.queried * loss(H[WORST](X), y)) / t
     accepted = bool((estimate <= radius(t, len(H), delta)).all())
     labels = oracle.count
-    btal = simulate(BTAL(PROBLEM.teacher(), delta=delta), H, X, oracle, loss=loss)
+    btal = simulate(BTAL(PROBLEM.teacher(), delta=delta), H, X, oracle, shuffle=False, loss=loss)
     return Contrast(estimate, labels, accepted, int(btal.dropped[WORST]), btal, X)

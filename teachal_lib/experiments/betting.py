@@ -47,9 +47,9 @@ def stress(
     problem, t = near_ties(case, size, noise), np.arange(1, rounds + 1)
     failures = np.zeros((4, runs), bool)
     for run in range(runs):
-        trace, X = problem.run(Betting(delta=delta), rounds, seed * runs + run)
+        trace, _ = problem.run(Betting(delta=delta), rounds, seed * runs + run)
         control, _ = problem.run(RECKLESS, rounds, seed * runs + run)
-        excess, bound = problem.risks[trace.leader] - problem.risk, excess_bound(trace, X, t)
+        excess, bound = problem.risks[trace.leader] - problem.risk, excess_bound(trace, rounds=t)
         failures[:, run] = (
             trace.dropped[problem.best],
             control.dropped[problem.best],
@@ -100,8 +100,8 @@ def choose(
         stream = np.random.default_rng([seed, 3]).integers(len(y), size=rounds)
     errors, found = H.loss(H.matrix, y[:, None]).mean(axis=0), {}
     for name, rule in {"Betting": Betting(delta=delta), "Passive": EveryRow(delta=delta)}.items():
-        trace = simulate(rule, H, stream, y[stream], seed=seed)
-        within = excess_bound(trace, stream, np.arange(1, rounds + 1)) <= tolerance
+        trace = simulate(rule, H, stream, y[stream], shuffle=False, seed=seed)
+        within = excess_bound(trace, rounds=np.arange(1, rounds + 1)) <= tolerance
         t = int(within.argmax())
         found[f"{name}/labels"] = float(trace.labels[t]) if within[t] else np.nan
         found[f"{name}/excess"] = errors[trace.leader[t if within[t] else -1]] - errors.min()

@@ -17,8 +17,7 @@ from teachal_lib import data
 from teachal_lib.experiments.cnn import CNN
 from teachal_lib.experiments.findings import Gap
 from teachal_lib.experiments.store import Arrays, Experiment
-from teachal_lib.pruning import Oracle, radius
-from teachal_lib.pruning.blackbox import BlackBoxTrace, btal_plus
+from teachal_lib.pruning import BlackBoxTrace, Oracle, btal_plus, radius
 
 
 def variation_ratio(votes: np.ndarray) -> np.ndarray:
@@ -119,7 +118,7 @@ def run(
     keep = [n - paid for n in checkpoints if n > paid]
     teach = partial(
         btal_plus, X=X[paid:], y=y[paid:], pool=pool, budget=max(checkpoints) - paid, keep=keep,
-        size=size, delta=delta, scale=scale, seed=query_seed,
+        size=size, delta=delta, scale=scale, shuffle=False, seed=query_seed,
     )  # fmt: skip
     if case == "Paid":
         teacher = baseline("Random", net, X, Oracle(y), [paid], **options)[paid]

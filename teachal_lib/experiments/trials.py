@@ -65,7 +65,7 @@ class Trial:
     @cached_property
     def passive(self) -> Trace:
         """The run that labels the whole stream."""
-        return simulate(Passive(), self.H, self.X, self.y)
+        return simulate(Passive(), self.H, self.X, self.y, shuffle=False)
 
     @cached_property
     def teacher(self) -> int:
@@ -85,7 +85,9 @@ class Trial:
         generates = name.endswith(GENERATION)
         rule = self._rule(name.removesuffix(GENERATION), n_new=n_new * generates, **options)
         end = cap if generates else None
-        return simulate(rule, self.H, self.X[:end], self.y[:end], seed=[self.seed, 2])
+        return simulate(
+            rule, self.H, self.X[:end], self.y[:end], shuffle=False, seed=[self.seed, 2]
+        )
 
     def _rule(self, name: str, **options: Any) -> Rule:
         if name == "BTAL":

@@ -10,7 +10,7 @@ that exceeds Δ_1 + … + Δ_{T−1} by enough to pay for the first round as wel
 
 import numpy as np
 
-from teachal_lib.pruning import radius
+from .losses import radius
 
 Value = float | np.ndarray
 

@@ -1,16 +1,16 @@
 """Finite classes of hypotheses. A hypothesis maps rows to scores, and a score above 0 means +1."""
 
-import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..checks import check_count, check_size, finite, inherits
 from ..limits import reserve
-from .arrays import Floats, Ints, check_count, check_size, count_rows, finite
+from .arrays import Floats, Ints, count_rows
 from .losses import Loss, PaperLoss, ZeroOne
 
 Hypothesis = Callable[[Any], Floats]
@@ -37,17 +37,36 @@ def _scores(model: Any, X: Any) -> Floats:
     return np.where(model.predict(X) == model.classes_[1], 1, -1) * np.maximum(abs(size), 1e-300)
 
 
-def _refuse_probabilities(scores: Floats, name: str) -> Floats:
-    if scores.size and scores.min() >= 0 and not np.isin(scores, (0, 1)).all():
+def _refuse_other_scales(scores: Floats, name: str, columns: Any = True) -> None:
+    """Refuse scores that seem to be cut elsewhere than at 0, in all columns or one of `columns`.
+
+    A hypothesis may well give one class throughout, so a single column must look the part.
+    """
+    low, high = scores.min(axis=0, initial=np.inf), scores.max(axis=0, initial=-np.inf)
+    varied = (low < high) & columns
+    positive, negative = (low >= 0).all(), (high <= 0).all()
+    enough = len(scores) >= 20  # on fewer rows, a column could keep to one side by chance
+    for j in np.flatnonzero(varied & ((low >= 0) | (high <= 0))):
+        column = scores[:, j]
+        if low[j] >= 0:
+            if np.isin(column, (0, 1)).all() or not (positive or (enough and high[j] <= 1)):
+                continue
+            seen, mend = "no negative score", "probabilities, subtract 0.5 or pass cut=0.5"
+        elif negative or (enough and np.mean(column > np.log(0.5)) >= 0.1):
+            seen, mend = "no positive score", "log-probabilities, pass cut=np.log(0.5)"
+        else:
+            continue
         raise ValueError(
-            f"{name} holds no negative score, so every hypothesis would always predict +1. "
-            "If these are probabilities, subtract 0.5."
+            f"column {j} of {name} holds {seen}, so that model would always predict one class. "
+            f"If these are {mend} (cut may have an entry for each column). If not, pass cut=0."
         )
-    return scores
 
 
 class Hypotheses(ABC):
-    """A finite class. ``H[i]`` is hypothesis i, and ``H.loss`` the loss used by default."""
+    """A finite class. ``H[i]`` is hypothesis i, and ``H.loss`` the loss used by default.
+
+    For a class of your own, subclass it and write ``__len__`` and `scores`.
+    """
 
     loss: Loss = ZeroOne()
 
@@ -55,16 +74,29 @@ class Hypotheses(ABC):
     def __len__(self) -> int: ...
 
     @abstractmethod
+    def scores(self, X: Any) -> Floats:
+        """Every hypothesis's score on every row, shape (rows, len(H))."""
+
     def take(self, indices: ArrayLike) -> Hypotheses:
         """The class of the hypotheses at `indices`."""
+        return _Part(self, np.arange(len(self))[np.asarray(indices)])
 
-    @abstractmethod
-    def scores(self, X: Any, name: str = "X") -> Floats:
-        """Every hypothesis's score on every row, shape (rows, len(H)). Errors say `name`."""
+    @property
+    def linear(self) -> bool:
+        """Are the scores linear in the `features`? If not, they are the features."""
+        return False
 
     def features(self, X: Any, name: str = "X") -> Floats:
-        """The numbers that the loop needs for each row."""
-        return self.scores(X, name)
+        """The numbers that the loop needs for each row. Errors say `name`."""
+        self._refuse_empty("H")
+        scores = finite(self.scores(X), f"the hypotheses' output on {name}", 2)
+        if scores.shape != (shape := (count_rows(X), len(self))):
+            raise ValueError(f"the scores on {name} must have shape {shape}; got {scores.shape}")
+        return scores
+
+    def score_features(self, features: Floats, indices: Any = slice(None)) -> Floats:
+        """The scores of the hypotheses at `indices`, from the rows' `features`."""
+        return features[:, indices]
 
     def stream(self, X: Any) -> tuple[Floats, Ints]:
         """A table of features, and the row of it that each row of `X` has."""
@@ -83,6 +115,19 @@ class Hypotheses(ABC):
 
     def _reserve(self, rows: int) -> None:
         reserve(8 * rows * len(self), f"scoring {len(self):,} hypotheses on {rows:,} rows")
+
+
+class _Part(Hypotheses):
+    def __init__(self, whole: Hypotheses, indices: Ints) -> None:
+        self._whole, self._indices, self.loss = whole, indices, whole.loss
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    def scores(self, X: Any) -> Floats:
+        if inherits(self._whole, Scores, "scores"):  # spare the other columns
+            return self._whole.scores(X, self._indices)  # type: ignore[call-arg]
+        return np.asarray(self._whole.scores(X))[:, self._indices]
 
 
 class Hyperplanes(Hypotheses):
@@ -111,20 +156,38 @@ class Hyperplanes(Hypotheses):
     def __len__(self) -> int:
         return len(self.W)
 
-    def take(self, indices: ArrayLike) -> Hyperplanes:
-        return Hyperplanes(self.W[np.asarray(indices)])
+    def take(self, indices: ArrayLike) -> Hypotheses:
+        if not inherits(self, Hyperplanes, "scores", "features"):
+            return super().take(indices)
+        part = Hyperplanes(self.W[np.asarray(indices)])
+        part.loss = self.loss
+        return part
+
+    @property
+    def linear(self) -> bool:
+        return inherits(self, Hyperplanes, "scores")
 
     def features(self, X: Any, name: str = "X") -> Floats:
+        return self._inputs(X, name) if self.linear else super().features(X, name)
+
+    def score_features(self, features: Floats, indices: Any = slice(None)) -> Floats:
+        return self._dot(features, self.W[indices]) if self.linear else features[:, indices]
+
+    def scores(self, X: Any) -> Floats:
+        rows = self.features(X) if self.linear else self._inputs(X, "X")
+        self._reserve(len(rows))
+        return self._dot(rows, self.W)
+
+    def _inputs(self, X: Any, name: str) -> Floats:
         rows, d = finite(X, name, 2), self.W.shape[1] - 1
         if rows.shape[1] != d:
             raise ValueError(f"{name} has {rows.shape[1]} columns, but the hypotheses take {d}")
         return rows
 
-    def scores(self, X: Any, name: str = "X") -> Floats:
-        rows = self.features(X, name)
-        self._reserve(len(rows))
-        scores = rows @ self.W[:, :-1].T
-        scores += self.W[:, -1]
+    @staticmethod
+    def _dot(rows: Floats, W: Floats) -> Floats:
+        scores = rows @ W[:, :-1].T
+        scores += W[:, -1]
         return scores
 
 
@@ -140,12 +203,17 @@ class Thresholds(Hyperplanes):
 
 
 class Models(Hypotheses):
-    """Fitted two-class classifiers, or functions from rows to scores. They get X as it is."""
+    """Fitted two-class classifiers, or functions from rows to scores. They get X as it is.
 
-    def __init__(self, models: Iterable[Any]) -> None:
+    A function predicts +1 above `cut`, which is as in `Scores`.
+    """
+
+    def __init__(self, models: Iterable[Any], *, cut: ArrayLike | None = None) -> None:
         self.models = list(models)
         self._refuse_empty("models")
         self._scorers = [scorer(model) for model in self.models]
+        self._functions = np.array([not hasattr(model, "predict") for model in self.models])
+        self._cut = None if cut is None else _cuts(cut, len(self)) * self._functions
         classes = {
             tuple(np.asarray(m.classes_).tolist()) for m in self.models if hasattr(m, "classes_")
         }
@@ -156,48 +224,66 @@ class Models(Hypotheses):
     def __len__(self) -> int:
         return len(self.models)
 
-    def take(self, indices: ArrayLike) -> Self:
-        return type(self)(self.models[i] for i in np.arange(len(self))[np.asarray(indices)])
+    def take(self, indices: ArrayLike) -> Hypotheses:
+        if not inherits(self, Models, "scores"):
+            return super().take(indices)
+        chosen = np.arange(len(self))[np.asarray(indices)]
+        cut = None if self._cut is None else self._cut[chosen]
+        return Models((self.models[i] for i in chosen), cut=cut)
 
-    def scores(self, X: Any, name: str = "X") -> Floats:
+    def scores(self, X: Any) -> Floats:
         self._reserve(2 * (rows := count_rows(X)))
         columns = np.column_stack([score(X) for score in self._scorers])
         if columns.shape != (rows, len(self)):
-            raise ValueError(f"each of the models must give one score for each row of {name}")
-        return finite(columns, f"the models' output on {name}", 2)
+            raise ValueError("each of the models must give one score for each row")
+        scores = finite(columns, "the models' output", 2)
+        return scores if self._cut is None else scores - self._cut
 
-    def stream(self, X: Any) -> tuple[Floats, Ints]:
-        table, order = super().stream(X)
-        return table if self.classes else _refuse_probabilities(table, "the models' output"), order
+    def features(self, X: Any, name: str = "X") -> Floats:
+        scores = super().features(X, name)
+        if self._cut is None and name == "X" and self._functions.any():
+            _refuse_other_scales(scores, "the models' output", self._functions)
+        return scores
 
 
 class Scores(Hypotheses):
-    """A matrix of scores with a column for each hypothesis. Its "rows" X are row numbers."""
+    """A matrix of scores with a column for each hypothesis. Its "rows" X are row numbers.
 
-    def __init__(self, matrix: ArrayLike) -> None:
-        self.matrix = _refuse_probabilities(finite(matrix, "matrix", 2), "matrix")
-        self._columns = np.arange(self.matrix.shape[1])
+    A score above `cut`, a number or one for each column, predicts +1. Without it the cut is 0,
+    and a column that looks like probabilities or their logarithms is refused.
+    """
+
+    def __init__(self, matrix: ArrayLike, *, cut: ArrayLike | None = None) -> None:
+        self.matrix = finite(matrix, "matrix", 2)
         self._refuse_empty("matrix")
+        if cut is None:
+            _refuse_other_scales(self.matrix, "matrix")
+        elif (cuts := _cuts(cut, len(self))).any():
+            self.matrix = self.matrix - cuts
 
     def __len__(self) -> int:
-        return len(self._columns)
-
-    def take(self, indices: ArrayLike) -> Self:
-        part = copy.copy(self)  # shares the matrix
-        part._columns = self._columns[np.asarray(indices)]
-        return part
+        return self.matrix.shape[1]
 
     def stream(self, X: Any) -> tuple[Floats, Ints]:
-        whole = np.array_equal(self._columns, np.arange(self.matrix.shape[1]))
-        return (self.matrix, self._rows(X, "X")) if whole else super().stream(X)
+        shared = inherits(self, Scores, "scores", "features")
+        return (self.matrix, self._rows(X)) if shared else super().stream(X)
 
-    def scores(self, X: Any, name: str = "X") -> Floats:
-        rows = self._rows(X, name)
+    def scores(self, X: Any, columns: Ints | None = None) -> Floats:
+        rows = self._rows(X)
+        if columns is not None:
+            return self.matrix[np.ix_(rows, columns)]
         self._reserve(len(rows))
-        return self.matrix[np.ix_(rows, self._columns)]
+        return self.matrix[rows]
 
-    def _rows(self, X: Any, name: str) -> Ints:
+    def _rows(self, X: Any) -> Ints:
         rows, count = np.asarray(X), len(self.matrix)
         if rows.ndim != 1 or rows.dtype.kind not in "iu" or ((rows < 0) | (rows >= count)).any():
-            raise ValueError(f"{name} must list row numbers of the matrix, from 0 to {count - 1}")
+            raise ValueError(f"X must list row numbers of the matrix, from 0 to {count - 1}")
         return rows.astype(np.int64)
+
+
+def _cuts(cut: ArrayLike, count: int) -> Floats:
+    cuts = finite(np.atleast_1d(cut), "cut", 1)
+    if len(cuts) not in (1, count):
+        raise ValueError(f"cut must be a number, or one for each of {count} models; got {cut!r}")
+    return np.broadcast_to(cuts, count)

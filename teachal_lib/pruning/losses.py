@@ -1,82 +1,60 @@
 """Losses with values in [0, 1], and the quantities that the paper builds from them."""
 
+import math
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
-from numba import njit
-from numba.extending import register_jitable
 from numpy.typing import ArrayLike
 
-from .arrays import Floats, check_size
-from .jit import compiled, inlined
-from .vector import exp_fraction, fmax
+from ..checks import check_size
+from .arrays import Floats
 
-PAPER, HINGE, ZERO_ONE = range(3)
-Kind = tuple[int, float]  # a loss as compiled code sees it: which one, and its bound on scores
+LOG2 = math.log(2)
 
 
-@inlined
-def loss_of(kind: Kind, score: float, y: float) -> float:
-    """ℓ(h(x), y). Every loss here falls as the margin y·h(x) grows."""
-    which, bound = kind
-    if which == PAPER:
-        above, below = exp_fraction(score)  # not of y·score: the two labels can then share it
-        above, below = (above, below) if y > 0 else (below, above)
-        return below / (below + 2 * above)
-    if which == HINGE:
-        return fmax(0.0, 1 - y * score) * (1 / (1 + bound))
-    return 1.0 if (score > 0) != (y > 0) else 0.0
-
-
-@njit(forceinline=True, fastmath=False)  # a fused multiply-add would part equal losses
-def spread_of(kind: Kind, a: float, b: float) -> float:
-    """max over y of |ℓ(a, y) − ℓ(b, y)|: the inside of Eqs. (1), (2) and (11)."""
-    positive = abs(loss_of(kind, a, 1.0) - loss_of(kind, b, 1.0))
-    return fmax(positive, abs(loss_of(kind, a, -1.0) - loss_of(kind, b, -1.0)))
-
-
-@compiled
-def _elementwise(kind: Kind, a: Floats, b: Floats, spread: bool) -> Floats:
-    out = np.empty(len(a))
-    for i in range(len(a)):
-        out[i] = spread_of(kind, a[i], b[i]) if spread else loss_of(kind, a[i], b[i])
-    return out
+def sigmoid(x: Any) -> Any:
+    """1/(1 + e⁻ˣ), without overflow."""
+    return 1 / (1 + np.exp(np.minimum(-x, 600.0)))
 
 
 class Loss:
-    """A loss of a score and a label in {−1, +1}. Arguments broadcast."""
+    """A loss ℓ(h(x), y) in [0, 1] of a score and a label in {−1, +1}. Arguments broadcast.
 
-    which: ClassVar[int]
-    bound: float = np.inf
+    For a loss of your own, subclass it and write ``__call__(self, scores, y)`` in NumPy.
+    """
 
-    @property
-    def kind(self) -> Kind:
-        return self.which, float(self.bound)
+    bound: float = np.inf  # the largest size of a score
+
+    def __init_subclass__(cls) -> None:
+        if "spread" in vars(cls):
+            raise TypeError("spread follows from the loss: override __call__ instead")
+
+    @staticmethod
+    def formula(score: Any, y: Any, bound: float) -> Any:
+        """A built-in loss, without the checks. Both loops run these."""
+        raise NotImplementedError("a Loss needs the method __call__(self, scores, y)")
 
     def __call__(self, scores: ArrayLike, y: ArrayLike) -> Floats:
         """ℓ(score, y)."""
         if not (np.abs(y) == 1).all():
             raise ValueError("y must hold only -1 and +1 here")
-        return self._apply(self.checked(scores), y, spread=False)
+        return self.formula(self.checked(scores), np.asarray(y), self.bound)
 
     def spread(self, a: ArrayLike, b: ArrayLike) -> Floats:
-        """The most that the losses of scores `a` and `b` can differ, whatever the label."""
-        return self._apply(self.checked(a), self.checked(b), spread=True)
+        """max over y of |ℓ(a, y) − ℓ(b, y)|: the inside of Eqs. (1) and (11)."""
+        a, b = np.asarray(a, float), np.asarray(b, float)
+        return np.maximum(abs(self(a, 1) - self(b, 1)), abs(self(a, -1) - self(b, -1)))
 
-    def checked(self, scores: ArrayLike) -> ArrayLike:
+    def checked(self, scores: ArrayLike) -> Floats:
         """`scores`, if they are numbers within this loss's bound."""
-        largest = np.max(np.abs(scores), initial=0)
+        scores = np.asarray(scores, float)
+        largest = max(scores.max(initial=0), -scores.min(initial=0))
         if np.isnan(largest):
             raise ValueError("scores hold NaN")
         if largest > self.bound * (1 + 1e-12):
             raise ValueError(f"a score of size {largest:.6g} exceeds the bound of {self}: raise it")
         return scores
-
-    def _apply(self, a: ArrayLike, b: ArrayLike, spread: bool) -> Floats:
-        shape = np.broadcast_shapes(np.shape(a), np.shape(b))
-        flat = (np.full(shape, v, dtype=np.float64).ravel() for v in (a, b))
-        return _elementwise(self.kind, *flat, spread).reshape(shape)[()]
 
 
 @dataclass(frozen=True)
@@ -86,7 +64,9 @@ class PaperLoss(Loss):
     It is not convex.
     """
 
-    which = PAPER
+    @staticmethod
+    def formula(score: Any, y: Any, bound: float) -> Any:
+        return sigmoid(-y * score - LOG2)
 
 
 @dataclass(frozen=True)
@@ -94,33 +74,46 @@ class Hinge(Loss):
     """max(0, 1 − y·h(x))/(1 + bound): convex, and in [0, 1] since larger scores are refused."""
 
     bound: float
-    which = HINGE
 
     def __post_init__(self) -> None:
         check_size(self.bound, "bound")
         object.__setattr__(self, "bound", float(self.bound))
+
+    @staticmethod
+    def formula(score: Any, y: Any, bound: float) -> Any:
+        return np.maximum(0.0, 1 - y * score) * (1 / (1 + bound))
 
 
 @dataclass(frozen=True)
 class ZeroOne(Loss):
     """1 for a wrong prediction. A score above 0 predicts +1."""
 
-    which = ZERO_ONE
+    @staticmethod
+    def formula(score: Any, y: Any, bound: float) -> Any:
+        return 1.0 * ((score > 0) != (y > 0))
 
 
-def disagreement(a: ArrayLike, b: ArrayLike, loss: Loss, weights: ArrayLike | None = None) -> Any:
+def in_range(losses: Any, shape: tuple[int, ...], loss: Loss) -> Floats:
+    """What a user's `loss` returned, if it is a loss in [0, 1] for each score."""
+    losses = np.asarray(losses, float)
+    if losses.shape != shape or not (losses.min() >= 0 and losses.max() <= 1 + 1e-12):
+        raise ValueError(
+            f"{type(loss).__name__} must give a number in [0, 1] for each score, but for the shape "
+            f"{shape} it gave {losses.shape}, from {losses.min():.3g} to {losses.max():.3g}"
+        )
+    return losses
+
+
+def disagreement(a: ArrayLike, b: ArrayLike, loss: Loss, weights: Any = None) -> Any:
     """𝓛(h, h′) of Eq. (1), from the two hypotheses' scores. Rows lie along the last axis."""
-    return np.average(loss.spread(a, b), axis=-1, weights=weights)  # type: ignore[arg-type]
+    return np.average(loss.spread(a, b), axis=-1, weights=weights)
 
 
-def rho(
-    a: ArrayLike, b: ArrayLike, y: ArrayLike, loss: Loss, weights: ArrayLike | None = None
-) -> Any:
+def rho(a: ArrayLike, b: ArrayLike, y: ArrayLike, loss: Loss, weights: Any = None) -> Any:
     """ρ(h, h′) of Eq. (5): as `disagreement`, but at the true labels `y`."""
-    return np.average(abs(loss(a, y) - loss(b, y)), axis=-1, weights=weights)  # type: ignore[arg-type]
+    return np.average(abs(loss(a, y) - loss(b, y)), axis=-1, weights=weights)
 
 
-@register_jitable
 def radius(t: Any, size: int, delta: float) -> Any:
     """Δ_t = √((2/t)·log(2t(t + 1)·size²/δ)) of Eq. (4), for a class of `size` hypotheses."""
     return np.sqrt(2 / t * np.log(2.0 * t * (t + 1.0) * size * size / delta))

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Floats, count_rows, finite
+from ..checks import finite
+from .arrays import Floats, count_rows
 from .hypotheses import scorer
 from .losses import Loss, PaperLoss, disagreement
 
@@ -24,9 +25,15 @@ class Oracle:
     """Holds the labels `y`, and counts those that it gives out.
 
     `classes` is (label meaning −1, label meaning +1); by default, y's two values in sorted order.
+    For labels from elsewhere, subclass it and write `label`; it then needs no `y`.
     """
 
-    def __init__(self, y: Any, classes: Sequence[Any] | None = None) -> None:
+    classes: tuple[Any, Any] | None = None
+    count = 0  # how many labels have been asked for
+
+    def __init__(self, y: Any = None, classes: Sequence[Any] | None = None) -> None:
+        if y is None and type(self).label is not Oracle.label:
+            return
         labels = np.asarray(y)
         if labels.ndim == 2 and labels.shape[1] == 1:
             labels = labels[:, 0]
@@ -42,21 +49,32 @@ class Oracle:
             raise ValueError(
                 f"y holds {labels[~known].tolist()[0]!r}, which is not in {self.classes}"
             )
-        self._signs = positive.astype(np.int8) - negative
-        self._count = np.zeros(1, np.int64)  # an array, so that the compiled loop can add to it
+        self.signs = positive.astype(np.int8) - negative
 
     def __len__(self) -> int:
-        return len(self._signs)
-
-    @property
-    def count(self) -> int:
-        """How many labels have been asked for."""
-        return int(self._count[0])
+        return len(self.signs)
 
     def label(self, i: int) -> int:
         """The label of row `i`, as −1 or +1."""
-        self._count += 1
-        return int(self._signs[i])
+        self.count += 1
+        return int(self.signs[i])
+
+
+def as_oracle(y: Any, rows: int) -> Oracle:
+    """`y` as the oracle for a table of this many rows."""
+    oracle = y if isinstance(y, Oracle) else Oracle(y)
+    if hasattr(oracle, "signs") and len(oracle) != rows:
+        raise ValueError(f"X has {rows} rows, but y has {len(oracle)} labels")
+    return oracle
+
+
+def ask(oracle: Oracle, row: int) -> int:
+    """LABEL(x): one call of the oracle, checked and counted."""
+    before, y = oracle.count, oracle.label(int(row))
+    if y not in (-1, 1):
+        raise ValueError(f"the oracle must answer -1 or +1, but for row {row} it gave {y!r}")
+    oracle.count = max(oracle.count, before + 1)
+    return int(y)
 
 
 class Teacher:
@@ -72,13 +90,14 @@ class Teacher:
             raise ValueError("pool is empty: Eq. (1) needs at least one row")
         self.pool = pool
         self._model = scorer(model)
-        self._on_pool = self._scores(pool, "pool")
+        self.on_pool = self.scores(pool, "pool")
 
     def feedback(self, h: Any, loss: Loss | None = None) -> float:
         """𝓕(h) = 𝓛(teacher, h) of Section 5.2, by default under the paper's loss."""
-        return float(disagreement(self._on_pool, scorer(h)(self.pool), loss or PaperLoss()))
+        return float(disagreement(self.on_pool, scorer(h)(self.pool), loss or PaperLoss()))
 
-    def _scores(self, rows: Any, name: str) -> Floats:
+    def scores(self, rows: Any, name: str) -> Floats:
+        """The teacher's own scores on `rows`, which errors call `name`."""
         try:
             scores = finite(self._model(rows), "its output", 1)
         except ValueError as error:

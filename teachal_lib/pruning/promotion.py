@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Floats, Ints, check_count, check_delta, take_rows
+from ..checks import check_count, check_delta
+from .arrays import Floats, Ints, take_rows
 from .trace import Trace
 
 FIRST_DUEL = 64  # earlier leaders are seldom worth a share of δ

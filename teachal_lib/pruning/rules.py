@@ -1,19 +1,18 @@
 """The paper's pruning rules and two controls. Each is one decision: how much slack to allow."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
 import numpy as np
 
-from .arrays import check_count, check_delta, check_size
-from .jit import compiled
+from ..checks import check_count, check_delta, check_size, inherits
 from .oracle import Teacher
-from .state import Run
+from .run import Run
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Rule:
-    """A pruning rule. A subclass supplies `slack`, which is compiled for it.
+    """A pruning rule. A subclass supplies `slack`, and may replace `probability`.
 
     Args:
         delta: the probability δ with which a guarantee may fail.
@@ -31,28 +30,45 @@ class Rule:
     settings: ClassVar[Any] = ()  # its constants, as run.settings; may be a property
     least_slack: ClassVar[float] = 0  # its slack never falls below this many Δ_t
     asks_all: ClassVar[bool] = False
+    replays: ClassVar[bool] = False  # does its trace keep a copy of the labelled rows?
 
     def __post_init__(self) -> None:
         check_delta(self.delta)
         check_size(self.scale, "scale")
         check_count(self.n_new, "n_new", 0)
         check_count(self.parents, "parents", 1)
+        for field in fields(self):
+            if getattr(type(self), field.name, field.default) is not field.default:
+                raise TypeError(
+                    f"{type(self).__name__} sets {field.name} where it has no effect: pass it as "
+                    "an argument, or annotate it under @dataclass(frozen=True)"
+                )
+
+    def probability(self, run: Run) -> float:
+        """p_t, the chance of asking for this round's label. By default `run.spread`, Eq. (2)."""
+        return 1.0 if self.asks_all else run.spread
 
     @staticmethod
     def slack(run: Run) -> float:
         """How far L_t(h) may exceed L_t(ĥ_t). Called after each label; may also `run.drop`."""
         raise NotImplementedError
 
+    def memory_for(self, rounds: int) -> int:
+        """The rows of `run.memory` in a run of this length."""
+        return self.memory
+
     @property
     def name(self) -> str:
         """What plots and tables call the rule."""
-        base = getattr(self, "title", type(self).__name__)
+        base = vars(type(self)).get("title", type(self).__name__)
         return f"{base} with generation" if self.n_new else base
 
     @property
     def guaranteed(self) -> bool:
         """Is it proved to keep the best hypothesis with probability 1 − δ?"""
-        return self.n_new == 0 and self.least_slack * self.scale >= 1
+        proved = next(kind for kind in type(self).__mro__ if "least_slack" in vars(kind))
+        unchanged = inherits(self, proved, "slack", "probability", "memory_for")
+        return unchanged and self.n_new == 0 and self.least_slack * self.scale >= 1
 
 
 class IWAL(Rule):
@@ -61,7 +77,6 @@ class IWAL(Rule):
     least_slack = 2
 
     @staticmethod
-    @compiled
     def slack(run: Run) -> float:
         return 2 * run.radius
 
@@ -74,21 +89,13 @@ class IWALD(Rule):
     """
 
     pool: Any
-    title, least_slack, memory = "IWAL-D", 1, 1
+    title, least_slack = "IWAL-D", 1
 
     @staticmethod
-    @compiled
     def slack(run: Run) -> float:
-        # 𝓛 costs a pass over the pool, so a lower bound stands in until a candidate needs more.
-        total, known = run.total, run.memory[0, : run.n]
-        best, unit = total[run.leader], run.t * run.radius
-        if run.leader != run.previous and known.any():  # by the triangle inequality
-            known[:] = np.maximum(known - run.disagreement(run.previous), 0.0)
-        for i in range(run.n):
-            if total[i] > best + (1 + known[i]) * unit:
-                known[i] = run.disagreement(i)
-                if total[i] > best + (1 + known[i]) * unit:
-                    run.drop(i)
+        i = run.suspects
+        if len(i):
+            run.drop(i[run.gap(i) > (1 + run.disagreement(i)) * run.radius])
         return 2 * run.radius
 
 
@@ -100,7 +107,6 @@ class BTAL(Rule):
     least_slack = 1
 
     @staticmethod
-    @compiled
     def slack(run: Run) -> float:
         return (1 + run.feedback(run.leader)) * run.radius
 
@@ -111,7 +117,6 @@ class TeacherFree(Rule):
     title, least_slack = "Teacher-free", 1
 
     @staticmethod
-    @compiled
     def slack(run: Run) -> float:
         return run.radius
 
@@ -122,6 +127,5 @@ class Passive(Rule):
     least_slack, asks_all = np.inf, True
 
     @staticmethod
-    @compiled
     def slack(run: Run) -> float:
         return np.inf

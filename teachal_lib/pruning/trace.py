@@ -1,18 +1,21 @@
 """The record of a run."""
 
-from collections.abc import Callable
+__lazy_modules__ = ["pandas"]
+
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..limits import reserve
-from .arrays import Bools, Floats, Ints, count_rows, take_rows
-from .hypotheses import Hypotheses
+from .arrays import Bools, Floats, Ints, batches, count_rows, take_rows
+from .hypotheses import Hyperplanes, Hypotheses
 from .losses import Loss
 from .rules import Rule
+from .task import Task
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -20,6 +23,7 @@ class Trace:
     """What happened in each round (entry t − 1 is round t), and to each hypothesis.
 
     Attributes:
+        rows: the row of X that the round used.
         p: the query probability of Eq. (2).
         signs: the label received, as −1 or +1; 0 without a query.
         n_candidates: the number of candidates after the round.
@@ -34,8 +38,11 @@ class Trace:
         rule: the rule that ran.
         hypotheses: the initial class, followed by the generated hypotheses.
         loss: the loss that the run used.
+        X: the rows that the run was given; not a copy.
+        labelled: for the stopping bound of `Betting`, a copy of each labelled row's features.
     """
 
+    rows: Ints
     p: Floats
     signs: Ints
     n_candidates: Ints
@@ -50,6 +57,8 @@ class Trace:
     rule: Rule
     hypotheses: Hypotheses
     loss: Loss
+    X: Any
+    labelled: Floats | None
 
     @property
     def queried(self) -> Bools:
@@ -75,6 +84,17 @@ class Trace:
         """The indices of the candidates after round `t`."""
         return np.flatnonzero((self.born <= t) & ((self.dropped == 0) | (self.dropped > t)))
 
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each round. `label` is −1 or +1, and 0 without a query."""
+        columns: dict[str, Any] = {
+            "round": np.arange(1, len(self.p) + 1),
+            "row": self.rows,
+            "p": self.p,
+        }
+        columns |= {"queried": self.queried, "label": self.signs, "labels": self.labels}
+        same = ("n_candidates", "slack", "leader", "teacher", "gain")
+        return pd.DataFrame(columns | {name: getattr(self, name) for name in same})
+
     def __repr__(self) -> str:
         return (
             f"Trace({len(self.p):,} rounds, {self.queried.sum():,} labels, "
@@ -82,18 +102,21 @@ class Trace:
         )
 
 
-def weighted_losses(trace: Trace, H: Hypotheses, X: Any, rounds: Ints) -> Floats:
-    """The terms ℓ(h(x_k), y_k)/p_k of Eq. (3) at the 0-based query `rounds`, a column each h."""
-    if count_rows(X) < len(trace.p):
-        raise ValueError(f"X has {count_rows(X)} rows, but the run had {len(trace.p)} rounds")
-    scores = H.scores(take_rows(X, rounds))
-    return trace.loss(scores, trace.signs[rounds, None]) / trace.p[rounds, None]
-
-
-def batches(rounds: Ints, width: int) -> list[Ints]:
-    """`rounds` in pieces, so that a table of `width` numbers for each stays small."""
-    step = max(1, 2**18 // width)
-    return [rounds[start : start + step] for start in range(0, len(rounds), step)]
+def collect(task: Task, state: Mapping[str, Any]) -> Trace:
+    """The trace of a run so far, from the state of either loop."""
+    t, n, count = state["t"], state["n"], state["count"]
+    final_loss, memory = np.full(count, np.nan), np.full((task.memory, count), np.nan)
+    final_loss[state["index"][:n]] = state["total"][:n] / max(t, 1)
+    memory[:, state["index"][:n]] = state["memory"][:, :n]
+    rounds = ("p", "y", "n_candidates", "slack", "leaders", "teachers", "gain")
+    p, signs, n_candidates, slack, leader, teacher, gain = (state[name][:t] for name in rounds)
+    born, dropped = state["born"][:count], state["dropped"][:count].copy()
+    H = Hyperplanes(state["weights"][:count]) if count > len(task.H) else task.H
+    labelled = task.features[task.order[np.flatnonzero(signs)]] if task.rule.replays else None
+    return Trace(
+        task.rows[:t], p, signs, n_candidates, slack, leader, teacher, gain, born, dropped,
+        final_loss, memory, task.rule, H, task.loss, task.X, labelled,
+    )  # fmt: skip
 
 
 def sums_until(trace: Trace, t: Ints, terms: Callable[[Ints], Floats], width: int) -> Floats:
@@ -112,7 +135,15 @@ def sums_until(trace: Trace, t: Ints, terms: Callable[[Ints], Floats], width: in
 def empirical_loss(trace: Trace, H: Hypotheses, X: Any, rounds: ArrayLike) -> Floats:
     """L_t(h) of Eq. (3) under the trace's queries, shape (len(rounds), len(H)), for any class H.
 
-    The printed equation lacks the factor 1/t, which the rest of the paper assumes.
+    `X` holds the run's rows as `simulate` got them, in the form that `H` takes. The printed
+    equation lacks the factor 1/t, which the rest of the paper assumes.
     """
+    if count_rows(X) <= trace.rows.max(initial=-1):
+        raise ValueError(f"X has {count_rows(X)} rows, but the run used row {trace.rows.max()}")
+
+    def terms(asked: Ints) -> Floats:
+        scores = H.scores(take_rows(X, trace.rows[asked]))
+        return trace.loss(scores, trace.signs[asked, None]) / trace.p[asked, None]
+
     t = np.atleast_1d(rounds)
-    return sums_until(trace, t, partial(weighted_losses, trace, H, X), len(H)) / t[:, None]
+    return sums_until(trace, t, terms, len(H)) / t[:, None]

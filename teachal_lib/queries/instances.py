@@ -141,12 +141,16 @@ def mixed(seed: int) -> Instance:
     if rng.random() < 0.25:
         base = slab(n, m, gamma, seed)
     else:
-        base = arms(n, m, k, gamma, 10 ** rng.uniform(0, 4), seed, remote=rng.choice([0.0, 0.9]))
+        base = arms(
+            n, m, k, gamma, 10 ** rng.uniform(0, 4), seed, remote=float(rng.choice([0, 0.9]))
+        )
     rows = rng.integers(rng.choice([3, n], p=[0.05, 0.95]), size=n) if rng.random() < 0.4 else ...
     X = np.pad(base.X[rows], [(0, 0), (0, int(rng.choice([0, 0, 1, 2])))])
     n_classes = min(5, base.n_classes + int(rng.choice([0, 0, 1, 2])))
     y = rng.permutation(n_classes)[base.y[rows]]
-    return Instance(X, y, base.depth[rows], n_classes).distorted(rng.choice([1.0, 1e3, 1e6]), seed)
+    return Instance(X, y, base.depth[rows], n_classes).distorted(
+        float(rng.choice([1, 1e3, 1e6])), seed
+    )
 
 
 def _start(

@@ -77,7 +77,8 @@ class Watched:
         """The same run, stopped after round t."""
         rows, y = (values[:t] for values in self.stream)
         H, X, oracle = self.problem.H, self.problem.X[rows], Oracle(y, classes=(-1, 1))
-        return simulate(self.rule, H, X, oracle, seed=[self.seed, 2], loss=self.problem.loss)
+        seed, loss = [self.seed, 2], self.problem.loss
+        return simulate(self.rule, H, X, oracle, shuffle=False, seed=seed, loss=loss)
 
     @cached_property
     def alive(self) -> np.ndarray:

@@ -14,9 +14,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from teachal_lib.pruning import Oracle, ZeroOne, scorer
+from teachal_lib.pruning import Oracle, ZeroOne, btal_plus, scorer
 from teachal_lib.pruning.arrays import generator
-from teachal_lib.pruning.blackbox import btal_plus
 
 
 class Ridge:
@@ -127,8 +126,8 @@ def test_matches_the_transcription(teacher, slips, rows, scale, n_new, runs, fir
 
 def test_labels_that_were_not_asked_for_make_no_difference():
     X, y, _ = problem(0)
-    trace = btal_plus(Ridge(), good, X, y)
-    again = btal_plus(Ridge(), good, X, np.where(trace.queried, y, -y))
+    trace = btal_plus(Ridge(), good, X, y, shuffle=False)
+    again = btal_plus(Ridge(), good, X, np.where(trace.queried, y, -y), shuffle=False)
     assert not trace.queried.all()
     np.testing.assert_array_equal(again.p, trace.p)
 
@@ -158,8 +157,7 @@ def test_scikit_learn_learners_with_a_frame_and_text_labels(learner):
     teacher = RandomForestClassifier(5, random_state=0).fit(X, y)
     trace = btal_plus(learner, teacher, X, y, budget=30)
     assert not hasattr(learner, "classes_")
-    asked = np.flatnonzero(trace.queried)
-    weights = 1 / trace.p[asked]
+    asked, weights = trace.rows[trace.queried], 1 / trace.p[trace.queried]
     keyword = ("logisticregression__" if hasattr(learner, "steps") else "") + "sample_weight"
     refit = clone(learner).fit(X.iloc[asked], y[asked], **{keyword: weights / weights.mean()})
     np.testing.assert_array_equal(scorer(trace.model)(X), scorer(refit)(X))

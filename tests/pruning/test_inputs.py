@@ -1,12 +1,12 @@
 """Awkward input works, and bad input gets an error that names the argument."""
 
-import subprocess
-import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse import csr_array
+from scipy.special import expit, log_expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.tree import DecisionTreeClassifier
@@ -45,6 +45,8 @@ def spoilt(value):
         (lambda: simulate(IWAL(), H, spoilt(np.nan), y), "X holds NaN or infinity, first in row 7"),
         (lambda: simulate(IWAL(), H, spoilt(np.inf), y), "X holds NaN or infinity"),
         (lambda: simulate(IWAL(), H, [["a", "b", "c"]] * 400, y), "X must hold numbers"),
+        (lambda: simulate(IWAL(), H, csr_array(X), y), "X is sparse"),
+        (lambda: simulate(IWAL(), H, X, y, engine="fast"), "engine must be"),
         (lambda: simulate(IWAL(), H, X[:, :2], y), "X has 2 columns"),
         (lambda: simulate(IWAL(), H, X[:0], y), "X has no rows"),
         (lambda: simulate(IWAL(), H, X, y[1:]), "X has 400 rows, but y has 399"),
@@ -60,8 +62,8 @@ def spoilt(value):
         (lambda: simulate(IWALD(100 * X), H, X, y, loss=Hinge(40)), "bound"),
         (lambda: simulate(IWALD(spoilt(np.nan)), H, X, y), "pool holds NaN"),
         (lambda: simulate(IWALD(X[:0]), H, X, y), "pool is empty"),
-        (lambda: simulate(IWAL(n_new=1), Scores(X - 1), np.arange(400), y), "n_new"),
-        (lambda: simulate(IWAL(), Scores(X - 1), X, y), "X must list row numbers"),
+        (lambda: simulate(IWAL(n_new=1), Scores(X - 0.5), np.arange(400), y), "n_new"),
+        (lambda: simulate(IWAL(), Scores(X - 0.5), X, y), "X must list row numbers"),
         (lambda: Teacher(H[0], X[:, :2]), "pool"),
         (lambda: Oracle([0, 1, 2], (0, 1)), "y holds 2"),
         (lambda: Hyperplanes(np.empty((0, 3))), "W is empty"),
@@ -141,14 +143,28 @@ def test_the_coins_differ_from_rows_drawn_with_the_same_seed(seed):
     assert 10 in simulate(Betting(delta=0.01), cuts, x, x > 0.5, seed=seed).survivors
 
 
-def test_a_new_process_compiles_nothing_and_loads_no_book_module():
-    script = """
-import sys, teachal_lib
-assert "numba" not in sys.modules
-from teachal_lib.pruning import loop, warm_up
-warm_up()
-assert not {"matplotlib", "IPython", "jax", "sklearn"} & set(sys.modules)
-print(len(loop.advance.stats.cache_hits), len(loop.advance.stats.cache_misses))
-"""
-    simulate(IWAL(), H, X, y)
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["1", "0"]
+def margins():
+    return y[:, None] + np.random.default_rng(1).normal(size=(400, 3)) * [0.5, 1, 2]
+
+
+@pytest.mark.parametrize("column", range(3))
+@pytest.mark.parametrize(("scale", "cut"), [(expit, 0.5), (log_expit, np.log(0.5))])
+def test_a_column_on_another_scale_is_named_and_can_be_cut(column, scale, cut):
+    mixed, rows = margins(), np.arange(400)
+    mixed[:, column] = scale(mixed[:, column])
+    functions, cuts = [lambda r, j=j: mixed[r, j] for j in range(3)], cut * np.eye(3)[column]
+    for make in (partial(Scores, mixed), partial(Models, functions)):
+        with pytest.raises(ValueError, match=f"column {column} of"):
+            risks(make(), rows, y)
+        assert np.array_equal(risks(make(cut=cuts), rows, y), risks(Scores(margins()), rows, y))
+
+
+def test_whole_tables_on_another_scale_are_refused():
+    for table in (log_expit(margins()), 100 * expit(margins()), 1 + (margins() > 0)):
+        with pytest.raises(ValueError, match="would always predict one class"):
+            Scores(table)
+
+
+def test_constant_models_predictions_and_one_sided_margins_are_scores():
+    table = np.c_[margins(), np.ones(400), -np.ones(400), y > 0, 5 + y, -5 + y]
+    assert len(Scores(table)) == 8

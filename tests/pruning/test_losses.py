@@ -15,14 +15,15 @@ from teachal_lib import (
     risks,
     simulate,
 )
-from tests.pruning import reference
 
 
 def test_the_papers_loss_is_the_printed_one():
     scores = np.linspace(-30, 30, 2001)
     for y in (1, -1):
-        np.testing.assert_allclose(PaperLoss()(scores, y), reference.paper(scores, y), rtol=1e-13)
-        printed = reference.paper_as_printed(scores, y)
+        np.testing.assert_allclose(
+            PaperLoss()(scores, y), 1 / (1 + 2 * np.exp(y * scores)), rtol=1e-13
+        )
+        printed = 2 / (1 + np.exp(-np.log(1 + np.exp(-y * scores)))) - 1
         np.testing.assert_allclose(PaperLoss()(scores, y), printed, atol=1e-14)
     np.testing.assert_allclose(PaperLoss()([-1e300, 1e300], 1), [1, 0], atol=1e-200)
 
@@ -58,7 +59,7 @@ def test_radius():
 def test_risks_and_feedback():
     rng = np.random.default_rng(0)
     H, X, y = Hyperplanes.random(70, 3), rng.random((300, 3)), rng.choice([-1, 1], 300)
-    np.testing.assert_allclose(risks(H, X, y), reference.paper(H.scores(X), y[:, None]).mean(0))
+    np.testing.assert_allclose(risks(H, X, y), PaperLoss()(H.scores(X), y[:, None]).mean(0))
     teacher = Teacher(H[3], X)
     assert teacher.feedback(H[3]) == 0 < teacher.feedback(H[4]) <= 1
 

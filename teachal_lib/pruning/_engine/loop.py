@@ -1,26 +1,27 @@
-"""The one loop of Algorithm 1, which every rule runs on."""
+"""The loop of ../algorithm1.py, a candidate at a time and in place."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from .arrays import Ints
+from ..arrays import Ints
+from ..losses import radius
+from ..task import TIED
 from .improvement import improve
 from .jit import compiled
-from .losses import loss_of, radius, spread_of
+from .losses import loss_of, spread_of
 from .state import Run
 from .vector import extremes, fmax, fmin
 
 _CHUNK = 64  # candidates that one vector test can clear
 
 
-@compiled
 def advance(
-    run: Run, slack_of: Callable[[Run], float], answers: Ints, count: Ints, stop: int, budget: int
-) -> tuple[int, int, int]:
+    run: Run, slack_of: Callable[[Run], float], answers: Ints, stop: int, budget: int
+) -> tuple[int, int, int, int]:
     """Play on to round `stop`, to label `budget`, or to a query whose answer is still 0.
 
-    Returns the number of rounds finished, of candidates and of hypotheses.
+    Returns the number of rounds finished, of candidates, of hypotheses and of labels.
     """
     kind, coins, p = run.kind, run.coins, run.p
     n_candidates, leaders, teachers = run.n_candidates, run.leaders, run.teachers
@@ -41,13 +42,13 @@ def advance(
         run.t += 1
 
         if asks:
-            count[0] += 1
             run.labels += 1
-            run.signs[k] = answers[k]
+            run.y[k] = answers[k]
             rival, worst = _add_losses(run, float(answers[k]), 1 / p[k])
             run.previous, best = run.leader, fmin(rival, run.total[run.leader])
-            if rival == best:
-                run.leader = _place_of(run, best)
+            if rival <= best * TIED:
+                run.leader = _place_of(run, best * TIED)
+                best = run.total[run.leader]
             run.radius = run.scale * radius(run.t, run.size, run.delta)
             run.slack[k] = slack = slack_of(run)
             if not slack >= 0:
@@ -58,7 +59,7 @@ def advance(
             if run.draws.shape[1] > 0:
                 improve(run)
         n_candidates[k], leaders[k], teachers[k] = run.n, run.index[run.leader], run.teacher
-    return run.t, run.n, run.count
+    return run.t, run.n, run.count, run.labels
 
 
 @compiled
@@ -71,8 +72,9 @@ def _score_block(run: Run) -> None:
     if run.linear:
         padded = np.ones((height, rows.shape[1] + 1))
         for r in range(height):
+            k = run.order[t + r]
             for j in range(rows.shape[1]):
-                padded[r, j] = rows[t + r, j]
+                padded[r, j] = rows[k, j]
         np.dot(padded, run.live[:width].T, block)
     else:
         for r in range(height):
@@ -107,11 +109,11 @@ def _add_losses(run: Run, y: float, weight: float) -> tuple[float, float]:
 
 @compiled
 def _place_of(run: Run, best: float) -> int:
-    """The place whose total is `best`. A tie goes to the lowest index."""
+    """Of the totals up to `best`, the place of the one with the lowest index."""
     total, index, key = run.total, run.index, 1 << 62
     for i in range(run.n):
         mine = index[i] << 31 | i
-        key = min(key, mine if total[i] == best else 1 << 62)
+        key = min(key, mine if total[i] <= best else 1 << 62)
     return key & (1 << 31) - 1
 
 
@@ -134,6 +136,7 @@ def _remove(run: Run, i: int) -> None:
     run.dropped[run.index[i]] = run.t
     run.n = last = run.n - 1
     run.index[i], run.total[i] = run.index[last], run.total[last]
+    run.floor[i] = run.floor[last]
     for table in (run.memory, run.block):
         for row in range(len(table)):
             table[row, i] = table[row, last]

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from ..arrays import Floats, Ints
+from ..task import FIRST_TEACHER
 from .jit import compiled, compiled_sum
 from .losses import Kind, loss_of
-from .state import FIRST_TEACHER, Run, feedback, score_columns
+from .state import Run, feedback, score_columns
 from .vector import extremes
 
 
@@ -13,7 +14,7 @@ from .vector import extremes
 def improve(run: Run) -> None:
     """Steps 9 to 13 of Algorithm 1, after a label and a pruning."""
     k = run.t - 1
-    row, y, weight = run.rows[k], float(run.signs[k]), 1 / run.p[k]
+    row, y, weight = run.rows[run.order[k]], float(run.y[k]), 1 / run.p[k]
     column = run.seen[:, run.labels - 1]
     for j in range(len(row)):
         column[j] = row[j]
@@ -28,7 +29,7 @@ def improve(run: Run) -> None:
 
     if len(run.teacher_scores) > 0:
         original = run.teacher == FIRST_TEACHER
-        score = run.teacher_scores[k] if original else _score(run.W[run.teacher], row)
+        score = run.teacher_scores[k] if original else _score(run.weights[run.teacher], row)
         run.teacher_total += weight * loss_of(run.kind, score, y)
         _update_teacher(run, first)
 
@@ -39,13 +40,14 @@ def _add_mixture(run: Run, a: int, b: int, share: float) -> None:
     i, h = run.n, run.count
     run.n, run.count = i + 1, h + 1
     run.index[i], run.born[h] = h, run.t
-    live, w, block = run.live, run.W[h], run.block
+    live, w, block = run.live, run.weights[h], run.block
     for j in range(len(w)):
         w[j] = live[i, j] = share * live[a, j] + (1 - share) * live[b, j]
     for r in range(run.t - run.block_start, len(block)):
-        block[r, i] = _score(w, run.rows[run.block_start + r])
+        block[r, i] = _score(w, run.rows[run.order[run.block_start + r]])
     for j in range(len(run.memory)):
         run.memory[j, i] = 0.0
+    run.floor[i] = 0.0
     scores = run.scratch[0, : run.labels]
     score_columns(run, h, run.seen, scores)
     run.total[i] = _total_loss(run.kind, scores, run.seen[-2], run.seen[-1])

@@ -1,4 +1,4 @@
-"""The state of a run as compiled code sees it, and what a rule may do with it."""
+"""The state of a run as compiled code sees it, and its side of what ../run.py offers a rule."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -7,37 +7,33 @@ from numba import boolean, float64, int8, int32, int64, types
 from numba.experimental import structref
 from numba.extending import overload_attribute, overload_method
 
-from .arrays import Floats
+from ..arrays import Floats, Ints
+from ..task import FIRST_TEACHER
 from .jit import compiled, compiled_sum, inlined
-from .losses import Kind, spread_of
+from .losses import Kind, loss_of
+from .vector import fmax
 
 _VECTOR, _MATRIX = float64[::1], float64[:, ::1]
 
 # Candidates fill places 0 to n − 1 in no particular order. A hypothesis's index never changes.
 FIELDS = {
-    # What a rule may read.
-    "t": int64,  # the round, from 1
-    "n": int64,  # the number of candidates
-    "size": int64,  # |H| at the start
-    "delta": float64,
-    "radius": float64,  # Δ_t, times the rule's scale
-    "leader": int64,  # the place of ĥ_t
-    "previous": int64,  # the place of the leader before this round's label
-    "total": _VECTOR,  # t·L_t, by place
-    "memory": _MATRIX,  # the rule's own numbers: a row for each, a column for each place
-    "settings": _VECTOR,  # the rule's own constants
-    # The problem.
+    # What a rule may read: see ../run.py.
+    **dict.fromkeys(("t", "n", "size", "leader", "previous"), int64),
+    **dict.fromkeys(("delta", "radius"), float64),
+    **dict.fromkeys(("total", "settings"), _VECTOR),
+    "memory": _MATRIX,
+    # The task.
     "kind": types.Tuple((int64, float64)),
     "scale": float64,
     "asks_all": boolean,
     "linear": boolean,  # are the rows features of hyperplanes, or already scores?
     "rows": _MATRIX.copy(readonly=True),
-    "order": int64[::1],  # where `rows` are scores: the row of each round
+    "order": int64[::1],  # the row of each round
     "coins": _VECTOR.copy(readonly=True),
-    "W": _MATRIX,  # by index
+    "weights": _MATRIX,  # by index
     # The candidates.
     "index": int64[::1],  # by place
-    "live": _MATRIX,  # W, by place
+    "live": _MATRIX,  # weights, by place
     "marked": boolean,  # has the rule dropped one this round?
     "buffer": _VECTOR,  # the memory behind `block`
     "block": _MATRIX,  # their scores on the next few rows
@@ -49,7 +45,10 @@ FIELDS = {
     "known_to": int64[::1],  # those hypotheses
     "newest": int64,  # the last row of `known` to be taken over
     "scratch": _MATRIX,
-    "scratch_of": int64,  # whose scores on the pool are in scratch[1]
+    "scratch_of": int64,  # whose losses on the pool are in scratch[1] and scratch[2]
+    "floor": _VECTOR,  # by place, a lower bound on 𝓛 to the hypothesis `floor_to`
+    "floor_to": int64,
+    "found": int64[::1],  # the memory behind `suspects`
     # Self-improvement.
     "parents": int64,
     "draws": float64[:, :, ::1],  # three uniform numbers for each round and new hypothesis
@@ -60,17 +59,12 @@ FIELDS = {
     "teacher_scores": _VECTOR,  # the first teacher's, on the stream; empty if there is none
     "teacher_total": float64,
     # The trace.
-    "p": _VECTOR,
-    "signs": int8[::1],
-    "slack": _VECTOR,
-    "gain": _VECTOR,
-    "n_candidates": int32[::1],
-    "leaders": int32[::1],
-    "teachers": int32[::1],
-    "born": int64[::1],
-    "dropped": int64[::1],
+    **dict.fromkeys(("p", "slack", "gain"), _VECTOR),
+    **dict.fromkeys(("n_candidates", "leaders", "teachers"), int32[::1]),
+    **dict.fromkeys(("born", "dropped"), int64[::1]),
+    "y": int8[::1],
 }
-FIRST_TEACHER, NOBODY = -1, -2  # indices that stand outside the class
+NOBODY = -2  # an index that no hypothesis has
 
 
 @structref.register
@@ -91,7 +85,6 @@ structref.define_proxy(Run, RunType, list(FIELDS))
 RUN = RunType(list(FIELDS.items()))
 
 
-@compiled
 def new_run(values: tuple[Any, ...]) -> Run:
     return Run(*values)
 
@@ -105,17 +98,73 @@ def _latest(run: Any) -> Any:
     return latest
 
 
+@overload_attribute(RunType, "places", inline="always")
+def _places(run: Any) -> Any:
+    def places(run: Any) -> Any:
+        return range(run.n)
+
+    return places
+
+
+@overload_attribute(RunType, "suspects")
+def _suspects(run: Any) -> Any:
+    def suspects(run: Any) -> Any:
+        return _find_suspects(run)
+
+    return suspects
+
+
+@overload_method(RunType, "drop")
+def _drop_either(run: Any, i: Any) -> Any:
+    def one(run: Any, i: Any) -> Any:
+        _drop(run, i)
+
+    def some(run: Any, i: Any) -> Any:
+        for place in i:
+            _drop(run, place)
+
+    def marked(run: Any, i: Any) -> Any:
+        if len(i) != run.n:
+            raise IndexError("run.drop needs a truth value for each of the run.n places")
+        if _count(i):
+            for place in np.flatnonzero(i):
+                _drop(run, place)
+
+    return one if not isinstance(i, types.Array) else marked if i.dtype == boolean else some
+
+
+@compiled
+def _count(marks: Any) -> int:
+    count = 0
+    for i in range(len(marks)):
+        count += marks[i]
+    return count
+
+
 def method(function: Any) -> Any:
-    """Let compiled code call ``function(run, i)`` as ``run.function(i)``."""
-    overload_method(RunType, function.__name__)(lambda run, i: lambda run, i: function(run, i))
+    """Let compiled code call ``function(run, i)`` as ``run.function(i)``, also for many places."""
+
+    def each(run: Any, i: Any) -> Any:
+        values = np.empty(len(i))
+        for k in range(len(i)):
+            values[k] = function(run, i[k])
+        return values
+
+    def one(run: Any, i: Any) -> Any:
+        return function(run, i)
+
+    @overload_method(RunType, function.__name__)
+    def either(run: Any, i: Any) -> Any:
+        return one if isinstance(i, types.Integer) else each if i.dtype == int64 else None
+
     return function
 
 
 @inlined
 def _place(run: Run, i: int) -> int:
-    if not 0 <= i < run.n:
+    if not -run.n <= i < run.n:
         raise IndexError("a candidate's place must lie from 0 to run.n - 1")
-    return i
+    return i + run.n if i < 0 else i
 
 
 @method
@@ -125,9 +174,8 @@ def gap(run: Run, i: int) -> float:
     return (run.total[_place(run, i)] - run.total[run.leader]) / run.t
 
 
-@method
 @compiled
-def drop(run: Run, i: int) -> None:
+def _drop(run: Run, i: int) -> None:
     """Drop the candidate in place i at the end of this round. The leader always stays."""
     if _place(run, i) != run.leader:
         run.total[i] = np.inf
@@ -153,13 +201,30 @@ def disagreement(run: Run, i: int) -> float:
 
 
 @compiled
+def _find_suspects(run: Run) -> Ints:
+    """𝓛 costs a pass over the pool, so a lower bound stands in until a candidate needs more."""
+    if run.pool.shape[1] == 0:
+        return np.arange(run.n)
+    total, floor, found, leader = run.total, run.floor[: run.n], run.found, run.index[run.leader]
+    if leader != run.floor_to and floor.any():  # by the triangle inequality
+        floor[:] = np.maximum(floor - _pool_disagreement(run, run.floor_to, leader), 0.0)
+    run.floor_to, count = leader, 0
+    best, unit = total[run.leader], run.t * run.radius
+    for i in range(run.n):
+        if total[i] > best + (1 + floor[i]) * unit:
+            floor[i], found[count] = disagreement(run, i), i
+            count += 1
+    return found[:count]
+
+
+@compiled
 def score_columns(run: Run, h: int, columns: Floats, out: Floats) -> None:
     """The scores of the hypothesis with index `h` on the first len(out) of `columns`."""
     if not run.linear:
         for k in range(len(out)):
             out[k] = columns[h, k]
         return
-    w, d = run.W[h], run.W.shape[1] - 1
+    w, d = run.weights[h], run.weights.shape[1] - 1
     for start in range(0, len(out), 1024):  # a piece stays in the fastest cache
         piece = out[start : start + 1024]
         piece[:] = w[-1]
@@ -186,20 +251,27 @@ def _pool_disagreement(run: Run, h: int, other: int) -> float:
         run.known[slot] = -1.0
     if run.known[slot, h] < 0:
         m = run.pool.shape[1]
-        mine, theirs = run.scratch[0, :m], run.scratch[1, :m]
-        if other == FIRST_TEACHER:
-            theirs = run.first_teacher
-        elif run.scratch_of != other:
+        scores, plus, minus = run.scratch[0, :m], run.scratch[1, :m], run.scratch[2, :m]
+        if run.scratch_of != other:
             run.scratch_of = other
-            score_columns(run, other, run.pool, theirs)
-        score_columns(run, h, run.pool, mine)
-        run.known[slot, h] = _mean_spread(run.kind, mine, theirs)
+            if other != FIRST_TEACHER:
+                score_columns(run, other, run.pool, scores)
+            _both_losses(run.kind, run.first_teacher if other < 0 else scores, plus, minus)
+        score_columns(run, h, run.pool, scores)
+        run.known[slot, h] = _mean_spread(run.kind, scores, plus, minus)
     return run.known[slot, h]
 
 
+@compiled
+def _both_losses(kind: Kind, scores: Floats, plus: Floats, minus: Floats) -> None:
+    for k in range(len(scores)):
+        plus[k], minus[k] = loss_of(kind, scores[k], 1.0), loss_of(kind, scores[k], -1.0)
+
+
 @compiled_sum
-def _mean_spread(kind: Kind, a: Floats, b: Floats) -> float:
+def _mean_spread(kind: Kind, scores: Floats, plus: Floats, minus: Floats) -> float:
     total = 0.0
-    for k in range(len(a)):
-        total += spread_of(kind, a[k], b[k])
-    return total / len(a)
+    for k in range(len(scores)):
+        positive = abs(loss_of(kind, scores[k], 1.0) - plus[k])
+        total += fmax(positive, abs(loss_of(kind, scores[k], -1.0) - minus[k]))
+    return total / len(scores)

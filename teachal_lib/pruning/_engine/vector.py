@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba import float64
 from numba.extending import intrinsic
 
-from .arrays import Floats
+from ..arrays import Floats
 from .jit import compiled, inlined
 
 
