@@ -25,8 +25,9 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
+from teachal_lib.checks import check_count, check_delta
 from teachal_lib.pruning import Betting, Hyperplanes, Oracle, ZeroOne, excess_bound, simulate
-from teachal_lib.pruning.arrays import check_count, check_delta, take_rows
+from teachal_lib.pruning.arrays import take_rows
 
 PILOT = 16  # labels taken before there is a model to choose them
 POOL = 1000  # at most this many rows are set aside, to scale features and size the band

@@ -9,7 +9,7 @@ import numpy as np
 from .arrays import Bools, Floats, Ints, batches
 from .hypotheses import Hyperplanes
 from .losses import disagreement
-from .task import FIRST_TEACHER, TIED, Task
+from .task import FIRST_TEACHER, GRAIN, TIED, Task
 
 
 class Run:
@@ -136,8 +136,8 @@ class Run:
     def best(self, count: int) -> Ints:
         """The places of the `count` least totals, best first. A tie goes to the lowest index."""
         last = min(count, self.n) - 1
-        near = np.flatnonzero(self.total <= np.partition(self.total, last)[last])
-        return near[np.argsort(self.total[near], kind="stable")[:count]]
+        near = np.flatnonzero(self.total <= np.partition(self.total, last)[last] + GRAIN)
+        return near[np.argsort(np.rint(self.total[near] / GRAIN), kind="stable")[:count]]
 
     def add(self, W: Floats, totals: Floats) -> Ints:
         """Make candidates of new hyperplanes, and return their places."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..task import FIRST_TEACHER
+from ..task import FIRST_TEACHER, GRAIN
 from .jit import compiled, compiled_sum
 from .losses import Kind, loss_of
 from .state import Run, feedback, score_columns
@@ -72,6 +72,7 @@ def _update_teacher(run: Run, first: int) -> None:
 def _best_places(total: Floats, index: Ints, count: int) -> Ints:
     """The places of the `count` least totals, best first. A tie goes to the lowest index."""
     best, filled, limit = np.empty(count + 1, np.int64), 0, np.inf
+    ranks = np.empty(count + 1)
     for stop in range(len(total), 0, -64):  # the newest first: they are usually the best
         start = max(stop - 64, 0)
         if extremes(total[start:stop])[0] > limit:
@@ -79,13 +80,13 @@ def _best_places(total: Floats, index: Ints, count: int) -> Ints:
         for i in range(start, stop):
             if total[i] > limit:
                 continue
-            j = filled
-            while j > 0 and (total[i], index[i]) < (total[best[j - 1]], index[best[j - 1]]):
-                best[j] = best[j - 1]
+            j, rank = filled, np.rint(total[i] / GRAIN)
+            while j > 0 and (rank, index[i]) < (ranks[j - 1], index[best[j - 1]]):
+                best[j], ranks[j] = best[j - 1], ranks[j - 1]
                 j -= 1
-            best[j], filled = i, min(filled + 1, count)
+            best[j], ranks[j], filled = i, rank, min(filled + 1, count)
             if filled == count:
-                limit = total[best[count - 1]]
+                limit = total[best[count - 1]] + GRAIN
     return best[:count]
 
 
