@@ -150,7 +150,7 @@ def held_back(rounds: int, delta: float, seed: int) -> tuple[np.ndarray, np.ndar
     W = np.array([[4, 32, 0], [4, -32, 0], [4, 0, 0]])
     problem = replace(much_to_gain(), H=Hyperplanes(W[:2]))
     trace, X = problem.run(BTAL(problem.teacher(), delta=delta), rounds, seed)
-    both = max(1, np.count_nonzero(trace.n_candidates == 2))  # it needs both its parents
+    both = max(1, int(np.sum(trace.n_candidates == 2)))  # it needs both its parents
     t = np.unique(np.geomspace(1, both, 100).round().astype(int))
     pair = replace(problem, H=Hyperplanes(W[[problem.best, 2]]))
     seen = empirical_loss(trace, pair.H, X, t) @ [1, -1]
