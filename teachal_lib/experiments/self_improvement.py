@@ -51,7 +51,7 @@ class History:
         if rounds < 3:
             raise ValueError(f"rounds must be at least 3, got {rounds}")
         rule = BTAL(problem.teacher(), delta=delta, scale=scale, n_new=n_new, parents=parents)
-        self.trace, self.X = trace, _ = problem.run(rule, rounds, seed)
+        self.trace = trace = problem.run(rule, rounds, seed)[0]
         self.problem, self.delta, self.scale = problem, delta, scale
         self.grown = replace(problem, H=trace.hypotheses)  # type: ignore[arg-type]
         self.t = np.arange(1, rounds + 1)
@@ -67,7 +67,7 @@ class History:
         """The weight in L_t of each input with the label −1, and then of each with +1."""
         trace, inputs = self.trace, self.problem.X
         asked = np.flatnonzero(trace.queried)
-        which = (self.X[asked, None] == inputs).all(axis=2).argmax(axis=1)
+        which = (trace.X[trace.rows[asked], None] == inputs).all(axis=2).argmax(axis=1)
         terms = np.zeros((len(self.t), 2 * len(inputs)))
         terms[asked, which + len(inputs) * (trace.signs[asked] > 0)] = 1 / trace.p[asked]
         return terms.cumsum(axis=0) / self.t[:, None]

@@ -4,7 +4,6 @@ notebooks/beyond/promotion.ipynb has the proof.
 """
 
 from itertools import count
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +15,7 @@ FIRST_DUEL = 64  # earlier leaders are seldom worth a share of δ
 LARGEST_STAKE = 0.9  # below 1, so that no label takes the whole wealth
 
 
-def promotions(trace: Trace, teacher: int, X: Any, *, delta: float | None = None) -> Ints:
+def promotions(trace: Trace, teacher: int, *, delta: float | None = None) -> Ints:
     """The teacher's index after each round, if a leader must win a bet to replace it.
 
     With probability 1 − δ every promotion lowers the risk, provided that the rows are independent
@@ -38,7 +37,7 @@ def promotions(trace: Trace, teacher: int, X: Any, *, delta: float | None = None
         while start < min(end, rounds):
             if (challenger := int(trace.leader[start - 1])) != teacher:
                 n = next(duels)
-                wealth = log_wealth(payoffs(trace, teacher, challenger, X), start)
+                wealth = log_wealth(payoffs(trace, teacher, challenger), start)
                 won = 1 + np.flatnonzero(wealth >= np.log(n * (n + 1) / delta))
                 if len(won) and won[0] < end:
                     end, winner = int(won[0]), challenger
@@ -48,15 +47,13 @@ def promotions(trace: Trace, teacher: int, X: Any, *, delta: float | None = None
     return teachers
 
 
-def payoffs(trace: Trace, teacher: int, challenger: int, X: Any) -> Floats:
+def payoffs(trace: Trace, teacher: int, challenger: int) -> Floats:
     """Each round's estimate of R(teacher) − R(challenger): at least −1, and never biased up.
 
     Within the candidates' hull it is the weighted difference of their losses. Outside it, p may be
     less than the challenger can lose. That much is then charged, and refunded if the label comes.
     """
-    scores = trace.hypotheses.take([teacher, challenger]).scores(
-        take_rows(X, np.arange(len(trace.p)))
-    )
+    scores = trace.hypotheses.take([teacher, challenger]).scores(take_rows(trace.X, trace.rows))
     minus, plus = (trace.loss(scores, y) @ [1, -1] for y in (-1, 1))
     worst = np.minimum(minus, plus)
     charge = np.where(worst < -trace.p, worst, 0)

@@ -17,7 +17,7 @@ PROBLEM, WIDE = tilted_lines(), 300
 def test_history_matches_a_round_by_round_transcription(n_new):
     run = History(PROBLEM, 300, 0.1, n_new, scale=0.25, n_new=n_new, parents=WIDE)
     trace, R, distance = run.trace, run.grown.risks, run.grown.distance
-    L = empirical_loss(trace, trace.hypotheses, run.X, run.t)
+    L = empirical_loss(trace, trace.hypotheses, trace.X, run.t)
     teachers, promised = [PROBLEM.best], [0.0]
     for k in range(300):
         teacher, alpha = teachers[k], 0.0
@@ -47,7 +47,7 @@ def test_the_teacher_is_pruned_for_trailing_by_more_than_the_papers_slack():
     run = History(PROBLEM, 2000, 0.1, 0, parents=WIDE)
     t = int(run.t[run.orphaned][0]) - 1
     pair = [run.teacher[t - 1], run.trace.leader[t - 1]]
-    teacher, leader = empirical_loss(run.trace, run.grown.H.take(pair), run.X, t)[0]
+    teacher, leader = empirical_loss(run.trace, run.grown.H.take(pair), run.trace.X, t)[0]
     assert teacher - leader > (1 + run.grown.distance(*pair)) * run.radius[t - 1]
     assert run.beta[t - 1] <= 0
 
