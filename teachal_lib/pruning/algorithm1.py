@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from .arrays import span
 from .losses import radius
 from .rules import Rule
 from .run import Run
@@ -19,7 +20,7 @@ def algorithm1(rule: Rule, run: Run, label: Callable[[int], int]) -> Iterator[No
     for t, coin in enumerate(run.coins, start=1):  # Step 2. A coin is uniform on [0, 1).
         run.t, run.scores = t, run.scores_in_round(t)  # h(x_t) for each candidate h
         losses = {y: run.loss(run.scores, y) for y in (-1, +1)}
-        run.spread = max(each.max() - each.min() for each in losses.values())  # Eqs. (2), (10)
+        run.spread = max(span(losses[-1]), span(losses[+1]))  # Eqs. (2) and (10)
         p = run.query_probability(rule.probability(run))  # Step 3: by default, that spread
 
         if coin < p:  # Steps 4 and 5: Q_t = 1 with probability p_t

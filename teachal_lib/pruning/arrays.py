@@ -26,6 +26,11 @@ def count_rows(X: Any) -> int:
     return X.shape[0] if hasattr(X, "shape") else len(X)
 
 
+def span(values: Floats) -> float:
+    """The greatest of `values` minus the least."""
+    return values[values.argmax()] - values[values.argmin()]  # quicker than max and min
+
+
 def batches(rounds: Ints, width: int) -> list[Ints]:
     """`rounds` in pieces, so that a table of `width` numbers for each stays small."""
     step = max(1, 2**18 // width)

@@ -1,6 +1,5 @@
 """The state of Algorithm 1: its candidates, and what a rule may ask about them."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -62,12 +61,12 @@ class Run:
     # For rules. Where a method takes a place i, it also takes an array of places.
 
     @property
-    def places(self) -> Iterator[Any]:
+    def places(self) -> Any:
         """All places, for a loop of arithmetic that is quick either way.
 
         Compiled code takes them one by one. Here the loop runs once, with a slice for i.
         """
-        yield slice(None)
+        return (slice(None),)
 
     @property
     def suspects(self) -> Ints:
@@ -115,7 +114,7 @@ class Run:
         return p
 
     def allowed_slack(self, slack: Any) -> float:
-        if slack is None or np.ndim(slack) or not slack >= 0:
+        if not (isinstance(slack, float | int | np.number) and slack >= 0):
             raise ValueError(f"the rule's slack must be a number, at least 0; got {slack!r}")
         self.slack[self.t - 1] = slack
         return slack
@@ -123,7 +122,7 @@ class Run:
     def keep(self, kept: Bools) -> None:
         """Keep these candidates, but none that the rule has dropped."""
         kept &= self.total < np.inf
-        if not kept.all():
+        if np.count_nonzero(kept) < self.n:
             self.dropped[self.index[~kept]] = self.t
             self.leader, self.n = int(kept[: self.leader].sum()), int(kept.sum())
             self.index, self.total = self.index[kept], self.total[kept]

@@ -14,7 +14,7 @@ from .oracle import Teacher
 
 FIRST_TEACHER = -1  # its index, since it need not be in the class
 TIED = 1 + 1e-12  # totals within this ratio differ by rounding alone
-GRAIN = 1e-9  # parents are ranked by their totals to this precision, for the same reason
+GRAIN = 1e-12  # parents are ranked by their totals to this precision, for the same reason
 
 
 class Task:
