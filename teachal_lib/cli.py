@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from teachal_lib.files import PACKAGE, book_root
+lazy from teachal_lib.compare import compare as compare_rules
 lazy from teachal_lib.publish import workspace
 lazy from teachal_lib.publish.build import build as build_book
 
@@ -125,6 +126,14 @@ def reproduce(only: tuple[str, ...], jobs: int, scheduler: str | None) -> None:
 @click.option("--ignore", multiple=True, metavar="COLUMN", help="Leave out a column (repeatable).")
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if ambiguous.")
+@click.option("--encoding", metavar="NAME", help="The text's encoding, such as cp1250.")
+@click.option(
+    "--rule",
+    "rules",
+    multiple=True,
+    metavar="FILE.py:CLASS",
+    help="Add a rule of your own (repeatable).",
+)
 @click.option("--repeats", default=5, show_default=True, help="Random splits to average over.")
 @click.option("--seed", default=0, show_default=True, help="Fixes every random choice.")
 @_workers
@@ -133,6 +142,4 @@ def compare(file: Path, **options: Any) -> None:
     _require("compare", "matplotlib", "jinja2")
     if options["scheduler"]:
         _require("dask", "distributed")
-    from teachal_lib.compare import compare
-
-    compare(file, **options, log=click.echo)
+    compare_rules(file, **options, log=click.echo)

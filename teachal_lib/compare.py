@@ -8,9 +8,11 @@ from typing import Any
 
 from teachal_lib.applied.comparison.repeats import SETTINGS, run_repeats
 from teachal_lib.applied.comparison.report import findings, render
+from teachal_lib.applied.comparison.splits import copies
 from teachal_lib.applied.comparison.summary import summarise
 from teachal_lib.applied.tables import Table, read_table
 from teachal_lib.files import replacing
+from teachal_lib.pruning import Rule
 
 FORMAT = 1
 # How each file starts. Only a file that starts so is taken for an earlier output, and replaced.
@@ -30,6 +32,8 @@ def compare(
     ignore: Sequence[str] = (),
     sheet: str | None = None,
     decimal: str | None = None,
+    encoding: str | None = None,
+    rules: Sequence[str | Rule] = (),
     repeats: int = 5,
     seed: int = 0,
     jobs: int = -1,
@@ -38,23 +42,38 @@ def compare(
 ) -> Path:
     """Write report.html, curves.csv and summary.json into `out`, and return the report's path.
 
-    `read_table` describes the options for reading, and `as_finished` `jobs` and `scheduler`.
+    The options are those of ``teachal compare``. Each of `rules` is a `Rule`, or names one as
+    ``"file.py:MyRule"``.
     """
     file, out = Path(file), Path(out)
     _check_destination(file, out)
-    table = read_table(file, label, positive=positive, ignore=ignore, sheet=sheet, decimal=decimal)
+    table = read_table(
+        file,
+        label,
+        positive=positive,
+        ignore=ignore,
+        sheet=sheet,
+        decimal=decimal,
+        encoding=encoding,
+    )
+    rules = [rules] if isinstance(rules, str) else rules
+    if extra := len(table.y) - len(set(copies(table))):
+        table.notes.append(
+            f"{extra:,} row(s) are copies of others. None is tested after its copy was streamed."
+        )
     log(
         f"Read {len(table.y):,} rows and {len(table.columns_used):,} feature column(s). The label "
         f"{table.label!r} sets {table.classes[1]!r} against {table.classes[0]!r}."
     )
     for note in table.notes:
         log(note)
-    curves = run_repeats(table, repeats, seed, jobs, scheduler)
+    curves = run_repeats(table, repeats, seed, jobs, scheduler, rules)
+    own = [rule if isinstance(rule, str) else type(rule).__name__ for rule in rules]
     summary: dict[str, Any] = {
         "generator": "teachal compare",
         "format": FORMAT,
         "data": _describe(table),
-        "settings": {"repeats": repeats, "seed": seed, **SETTINGS},
+        "settings": {"repeats": repeats, "seed": seed, **SETTINGS, "rules": own},
         "results": summarise(curves),
     }
     texts = {
@@ -74,8 +93,13 @@ def compare(
 def _describe(table: Table) -> dict[str, Any]:
     return {
         "rows": len(table.y),
-        "columns_used": table.columns_used,
+        "columns_used": list(table.columns_used),
         "columns_dropped": list(table.columns_dropped),
+        "columns": {
+            table.label: "the label",
+            **table.columns_used,
+            **{column: f"dropped: {why}" for column, why in table.columns_dropped.items()},
+        },
         "label": table.label,
         "negative": table.classes[0],
         "positive": table.classes[1],

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from teachal_lib.applied.tables import grid, read_table
-from teachal_lib.applied.tables.cells import Numbers
 
 N = 60
 _rng = np.random.default_rng(0)
@@ -56,6 +55,15 @@ SAME = {
     "bars": csv(sep="|"),
     "decimal commas": csv(sep=";", decimal=","),
     "quoted decimal commas": csv(decimal=","),
+    "single quotes": csv(quotechar="'", quoting=1),
+    "escaped quotes": csv(
+        FRAME.assign(note='a 5", 6" nail').iloc[:, [5, 0, 1, 2, 3, 4]],
+        doublequote=False,
+        escapechar="\\",
+        quoting=1,
+    ),
+    "spaces": csv(sep=" "),
+    "separators in cells": csv(FRAME.assign(tags="a;b|c d").iloc[:, [5, 0, 1, 2, 3, 4]]),
     "spaces after commas": csv().replace(",", ", "),
     "windows": csv().replace("\n", "\r\n").encode("utf-8-sig"),
     "old mac": csv().replace("\n", "\r"),
@@ -121,22 +129,22 @@ def test_one_class_against_the_rest(read):
     table = read(csv(), "city", positive="new york", ignore=["Age"])
     assert table.classes == ("the rest", "New York")
     assert (table.y > 0).sum() == (FRAME.city == "New York").sum()
-    assert table.columns_used == ["income", "outcome"]
+    assert list(table.columns_used) == ["income", "outcome"]
 
 
 @pytest.mark.parametrize("mark", ["", "?", "N/A", "#DIV/0!", "inf", "about 40"])
 def test_a_missing_number_gets_the_median(read, mark):
     table = read(edited("age", 9, mark))
     assert table.features.age[9] == FRAME.age.drop(7).median()
-    assert "Filled 1 missing value(s) of 'age' with its median." in table.notes
-    assert any("in row 9" in note for note in table.notes) == (mark == "about 40")
+    assert "the median fills 1 gap(s)" in table.columns_used["age"]
+    assert any("row 9" in note for note in table.notes) == (mark == "about 40")
 
 
 def test_notes_say_what_was_dropped(read):
     table = read(edited("outcome", 9, "n/a"))
     assert len(table.y) == N - 1
-    assert table.notes[0] == "Dropped 1 row(s) with no label: 9."
-    extra = {"same": 1, "name": [f"n{i}" for i in range(N)], "copy": FRAME.outcome == "left"}
+    assert table.notes[0] == "Dropped 1 row(s) with no label, the first in row 9."
+    extra = {"same": 1, "name": [f"a{i}b{i}" for i in range(N)], "copy": FRAME.outcome == "left"}
     table = read(csv(FRAME.assign(**extra)))
     assert table.columns_dropped == {
         "joined": "dates or times",
@@ -164,9 +172,134 @@ def test_a_doubtful_decimal_mark_is_not_guessed(read):
     assert set(read(text.replace("999", "9,5")).features.income) == {1234, 9.5}
 
 
-def test_mixed_units_are_not_dropped():
-    numbers = Numbers.read(np.array(["5", "5k", "−1e3", "7-"], object))
-    np.testing.assert_array_equal(numbers.values("."), [5, np.nan, -1000, -7])
+def values(table, column):
+    return table.features[column].sort_index().tolist()
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "SEK {}",
+        "{} zł",
+        "R${}",
+        "₩{}",
+        "Rs. {}",
+        "Rs.{}",
+        "USD{}",
+        "{} m³",
+        "{} km/h",
+        "{}°C",
+        "{}%",
+    ],
+)
+@pytest.mark.parametrize("column", ["age", "income"])
+def test_any_one_unit_before_or_after(read, form, column):
+    assert_clean(read(spelt(column, form.format)))
+
+
+def test_other_spellings_of_numbers(read):
+    cells = ["−1e3", "7-", "1,23,456.5", "1'000", ".5", "+3", "$4"]
+    table = read(csv(FRAME.assign(age=np.resize(cells, N))))
+    assert values(table, "age")[:7] == [-1000, -7, 123456.5, 1000, 0.5, 3, 4]
+
+
+@pytest.mark.parametrize("units", [("", "k"), (" kg", " g"), (" €", " $")])
+def test_mixed_units_are_refused(read, units):
+    text = csv(FRAME.assign(age=[f"{3 * i + 1}{units[i % 3 == 2]}" for i in range(N)]))
+    with pytest.raises(ValueError, match=r"row 4, column 'age', '7.*another unit"):
+        read(text)
+    assert "age" in read(text, ignore=["age"]).columns_dropped
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1", ""],
+        ["x", ""],
+        ["<=50K", ">50K"],
+        ["A11", "A12", "A14"],
+        ["0", "1", "2+"],
+        ["1", "2", "many"],
+    ],
+)
+def test_ticks_caps_and_codes_are_categories(read, cells):
+    table = read(csv(FRAME.assign(age=np.resize(cells, N))))
+    assert values(table, "age") == [cell.lower() for cell in np.resize(cells, N)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "number"), [("90+", 90), ("> 90", 90), ("<0.5", 0.5), ("90 or more", 90)]
+)
+def test_a_bound_among_many_numbers_is_its_number(read, cell, number):
+    table = read(edited("age", 9, cell))
+    assert table.features.age[9] == number
+    assert repr(cell) in table.columns_used["age"]
+
+
+def test_frequent_gaps_are_a_feature(read):
+    gaps = FRAME.age > 60
+    table = read(csv(FRAME.assign(income=FRAME.income.mask(gaps))))
+    assert values(table, "income (missing)") == gaps.tolist()
+
+
+def test_only_a_sure_id_is_dropped(read):
+    counted = _rng.permutation(N)
+    extra = {
+        "pay": np.arange(N) ** 2 + 900,
+        "n": counted + 500,
+        "code": [f"C{7 * i:04}" for i in counted],
+    }
+    table = read(csv(FRAME.assign(**extra)))
+    assert set(table.columns_dropped) == {"joined", "n", "code"}
+    assert values(table, "pay") == extra["pay"].tolist()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_order_unit_or_name_changes_the_order(read, seed):
+    rng = np.random.default_rng(seed)
+    frame = FRAME.assign(a=rng.random(N), b=rng.random(N), c=rng.integers(3, size=N), row=range(N))
+    other = frame.assign(a=1.8 * frame.a + 32, age=12 * frame.age).rename(columns={"a": "z"})
+    one = read(csv(frame))
+    two = read(csv(other.sample(frac=1, random_state=rng).sample(frac=1, axis=1, random_state=rng)))
+    assert np.array_equal(one.y, two.y)
+    assert one.features.b.tolist() == two.features.b.tolist()
+    assert [c.replace("z", "a") for c in two.features] == list(one.features)
+
+
+@pytest.mark.parametrize("elsewhere", [0, np.nan, 1e6])
+def test_a_number_that_gives_the_label_away(read, elsewhere):
+    table = read(csv(FRAME.assign(fee=FRAME.income.where(FRAME.outcome == "left", elsewhere))))
+    leaks = [note for note in table.notes if "gives the label away" in note]
+    assert leaks
+    assert all("'fee" in note for note in leaks)
+
+
+@pytest.mark.parametrize(
+    ("names", "codec", "named"),
+    [
+        (["Ålder", "Lön", "Född", "Ort", "Återköp"], "cp1252", False),
+        (["Größe", "Gebühr €", "Tag", "Straße", "Kündigung"], "cp1252", False),
+        (["Возраст", "Доход", "Дата", "Город", "Результат"], "cp1251", False),
+        (["年齢", "収入", "入会日", "お住まい", "結果"], "cp932", False),
+        (["Wiek", "Dochód", "Dołączył", "Miejscowość", "Rozwiązał"], "cp1250", True),
+    ],
+)
+def test_encodings(read, names, codec, named):
+    raw = csv(FRAME.replace("Zürich", names[3]), header=names).encode(codec)
+    table = read(raw, names[-1], encoding=codec if named else None)
+    assert list(table.columns_used) == [names[0], names[1], names[3]]
+    for wrong in ("utf-8", "no-such-codec"):
+        with pytest.raises(ValueError, match="--encoding"):
+            read(raw, encoding=wrong)
+
+
+def test_the_sheet_with_the_label_is_read(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "table.xlsx") as book:
+        FRAME[["age", "city"]].to_excel(book, sheet_name="people")
+        FRAME.to_excel(book, sheet_name="data", index=False)
+    assert_clean(read_table(path, "outcome"))
+    with pytest.raises(ValueError, match=r"'people' of \['people', 'data'\]; --sheet"):
+        read_table(path, "result")
 
 
 @pytest.mark.parametrize(
@@ -186,10 +319,11 @@ def test_mixed_units_are_not_dropped():
         (csv() * 5 + "1,2,3,4,5,6,7,8\n", "outcome", "line 306"),
         (csv(FRAME[["joined", "outcome"]]), "outcome", "no column is left"),
         (csv(FRAME[:9]), "outcome", "at least 30 rows"),
+        ("+1 1:0.5 7:1\n-1 2:1e-3\n" * 30, 1, "LIBSVM"),
         ("", "outcome", "is empty"),
         (bytes(range(256)) * 9, "outcome", "not a text file"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_messages_name_the_cause(read, content, label, message):
     with pytest.raises(ValueError, match=f"table.csv: .*{re.escape(message)}"):

@@ -2,22 +2,25 @@
 
 import base64
 import io
+import itertools
 from importlib.resources import files
 from typing import Any
 
 import jinja2
 import pandas as pd
+from matplotlib import pyplot as plt
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
 
 from teachal_lib import plots
-from teachal_lib.applied.comparison.repeats import GROUPS
+from teachal_lib.applied.comparison.repeats import RULES, YOURS, groups
 
-Results = dict[str, list[dict[str, Any]]]
+type Results = dict[str, list[dict[str, Any]]]
 
 
-def verdict(row: dict[str, Any]) -> str:
-    """Whether the interval puts a method's error below its baseline's, above it, or neither."""
+def wording(row: dict[str, Any]) -> str:
+    """A word for where the interval lies that compares a method's error with its baseline's."""
     low, high = row["difference_interval"]
     return "better" if high < 0 else "worse" if low > 0 else "unclear"
 
@@ -45,29 +48,46 @@ def findings(results: Results) -> list[str]:
         row = by_labels[method, limit]
         sentences.append(
             f"{name} gets {row['error']:.1%} wrong with {row['labels']:,.0f} labels that it chose: "
-            f"{said[verdict(row)]} logistic regression on {limit:,} random ones."
+            f"{said[wording(row)]} logistic regression on {limit:,} random ones."
         )
-    rules = [whole[method] for method in GROUPS["Random hyperplanes"][1:]]
-    least = min(rules, key=lambda row: row["labels"])
+
+    def outcome(row: dict[str, Any]) -> str:
+        return (
+            f"{row['labels'] / rounds:.0%} of the labels. Its hyperplane gets {row['error']:.1%} "
+            f"wrong: {said[wording(row)]} the one chosen with every label "
+            f"({whole['Passive']['error']:.1%})."
+        )
+
+    least = min((whole[method] for method in RULES[1:]), key=lambda row: row["labels"])
     if least["labels"] > 0.99 * rounds:
-        return [*sentences, "Every pruning rule asks for all the labels, or very nearly."]
-    sentences.append(
-        f"Of the pruning rules, {least['method']} asks for the fewest labels, "
-        f"{least['labels'] / rounds:.0%} of the stream. Its hyperplane gets {least['error']:.1%} "
-        f"wrong, and the one chosen with every label {whole['Passive']['error']:.1%}."
-    )
-    return sentences
+        sentences.append("The book's pruning rules ask for all the labels, or very nearly.")
+    else:
+        sentences.append(
+            f"Of the book's pruning rules, {least['method']} asks for least, {outcome(least)}"
+        )
+    return sentences + [
+        f"Your rule {method.removesuffix(YOURS)} asks for {outcome(row)}"
+        for method, row in whole.items()
+        if method.endswith(YOURS)
+    ]
 
 
-def draw(ax: Any, results: Results, group: str, unit: str = "labels", y: str = "error") -> None:
+def draw(
+    results: Results, group: str, unit: str = "labels", y: str = "error", *, ax: Axes | None = None
+) -> Axes:
     """Plot one group's mean `y`, "error" or "labels", against the limit on `unit`."""
     rows = pd.DataFrame(results[f"equal_{unit}"])
-    for method in GROUPS[group]:
+    ax = ax or plt.subplots()[1]
+    markers = itertools.cycle("sD^vP")
+    for method in groups(rows["method"])[group]:
         own = rows[rows["method"] == method]
         if unit == "labels":  # a curve ends where the method stops asking
             own = own[own["labels"].diff() != 0]
         x = own["labels" if unit == "labels" else "limit"]
-        ax.plot(x, own[y], marker="o", markersize=3, **plots.line(method))
+        if method.endswith(YOURS):
+            ax.plot(x, own[y], marker=next(markers), ms=4, lw=1, color="black", label=method)
+        else:
+            ax.plot(x, own[y], marker="o", ms=3, **plots.line(method))
     ax.set(title=group, xlabel="Labels" if unit == "labels" else "Rows seen")
     if y == "error":
         ax.set(xscale="log", ylabel="Test error")
@@ -80,6 +100,7 @@ def draw(ax: Any, results: Results, group: str, unit: str = "labels", y: str = "
         ax.locator_params(nbins=5)
     ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.legend(fontsize=8.5)
+    return ax
 
 
 def render(name: str, summary: dict[str, Any]) -> str:
@@ -88,7 +109,7 @@ def render(name: str, summary: dict[str, Any]) -> str:
 
     def image(group: str, unit: str, y: str) -> str:
         figure, buffer = Figure((4.8, 3.4)), io.BytesIO()
-        draw(figure.subplots(), results, group, unit, y)
+        draw(results, group, unit, y, ax=figure.subplots())
         figure.savefig(buffer, format="png", dpi=170)
         return "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
 
@@ -100,9 +121,9 @@ def render(name: str, summary: dict[str, Any]) -> str:
         **summary,
         name=name,
         findings=findings(results),
-        groups=GROUPS,
+        groups=groups(method for _, method, _ in cells),
         cells=cells,
         limits=limits if len(limits) <= 6 else [*limits[2:-1:2], limits[-1]],
         image=image,
-        verdict=verdict,
+        wording=wording,
     )

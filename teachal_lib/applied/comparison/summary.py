@@ -2,18 +2,10 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
-from teachal_lib.applied.comparison.repeats import GROUPS, checkpoints
-
-
-def interval(values: Any) -> list[float]:
-    """Student's 95% interval for the mean of `values`."""
-    values = np.asarray(values, float)
-    half = stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / np.sqrt(len(values))
-    return [_rounded(values.mean() - half), _rounded(values.mean() + half)]
+from teachal_lib.applied.comparison.repeats import checkpoints, groups
+from teachal_lib.evidence import Gap
 
 
 def summarise(curves: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
@@ -28,7 +20,7 @@ def summarise(curves: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
         for limit in checkpoints(int(curves["rounds"].max())):
             within = curves[curves[unit] <= limit].groupby(["method", "repeat"]).last()
             found = {m: rows.droplevel(0) for m, rows in within.groupby(level=0)}
-            for methods in GROUPS.values():
+            for methods in groups(curves["method"]).values():
                 for method in methods:
                     if len(found.get(method, ())) == repeats:
                         own, passive = found[method], found[methods[0]]
@@ -38,13 +30,14 @@ def summarise(curves: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
 
 
 def _paired(own: pd.DataFrame, passive: pd.DataFrame) -> dict[str, Any]:
-    difference = own["error"] - passive["error"]
+    difference = Gap.of(own["error"] - passive["error"])
+    saved = Gap.of(passive["labels"] - own["labels"])
     return {
         "labels": _rounded(own["labels"].mean()),
-        "labels_saved_interval": interval(passive["labels"] - own["labels"]),
+        "labels_saved_interval": [_rounded(saved.low), _rounded(saved.high)],
         "error": _rounded(own["error"].mean()),
-        "difference": _rounded(difference.mean()),
-        "difference_interval": interval(difference),
+        "difference": _rounded(difference.mean),
+        "difference_interval": [_rounded(difference.low), _rounded(difference.high)],
     }
 
 
