@@ -58,8 +58,8 @@ def compare(
     )
     rules = [rules] if isinstance(rules, str) else rules
     if extra := len(table.y) - len(set(copies(table))):
-        table.notes.append(
-            f"{extra:,} row(s) are copies of others. None is tested after its copy was streamed."
+        table.notes.insert(
+            0, f"{extra:,} row(s) are copies of others. None is tested after its copy was streamed."
         )
     log(
         f"Read {len(table.y):,} rows and {len(table.columns_used):,} feature column(s). The label "

@@ -293,6 +293,11 @@ def test_encodings(read, names, codec, named):
             read(raw, encoding=wrong)
 
 
+@pytest.mark.parametrize("city", ["Bern", "Zürich"])
+def test_only_a_guessed_encoding_is_noted(read, city):
+    assert read(csv(FRAME.replace("Zürich", city).drop(columns="joined"))).notes == []
+
+
 def test_the_sheet_with_the_label_is_read(tmp_path):
     with pd.ExcelWriter(path := tmp_path / "table.xlsx") as book:
         FRAME[["age", "city"]].to_excel(book, sheet_name="people")

@@ -47,7 +47,7 @@ def findings(results: Results) -> list[str]:
     ):
         row = by_labels[method, limit]
         sentences.append(
-            f"{name} gets {row['error']:.1%} wrong with {row['labels']:,.0f} labels that it chose: "
+            f"{name} gets {row['error']:.1%} wrong with {row['labels']:,.0f} labels: "
             f"{said[wording(row)]} logistic regression on {limit:,} random ones."
         )
 

@@ -20,7 +20,7 @@ MAX_CELLS = 50_000_000
 MIN_ROWS = 30
 HEAD = 50  # rows in which the header is sought
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "cp932", "gb18030"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "cp932", "gb18030"]
 _LIBSVM = re.compile(r"(?m)^[-+\d.]+(?:[ \t]+(?:qid|\d+):[-+\d.e]+)+[ \t]*(?:#.*)?$")
 
 
@@ -58,7 +58,7 @@ def _decode(path: Path, encoding: str | None, notes: list[str]) -> str:
         found = chardet.detect(path.read_bytes(), max_bytes=MAX_BYTES, include_encodings=ENCODINGS)
         if (encoding := found["encoding"]) is None:
             raise ValueError("this is not a text file. Save the table as CSV or as .xlsx.")
-        if not encoding.lower().startswith("utf"):
+        if not encoding.lower().startswith(("ascii", "utf")):
             notes.append(f"Read the text as {encoding}; --encoding names another.")
     try:
         return path.read_text(encoding).replace("\0", "").replace("\ufeff", "")

@@ -69,7 +69,7 @@ def read_table(
         share = (y > 0).groupby(values).mean()  # of the positive class, at each value in turn
         simple = len(share) <= MAX_CATEGORIES + 1 or share.diff().abs().sum() <= 2
         if simple and share.isin([0, 1]).all():
-            notes.append(f"The column {feature!r} gives the label away; --ignore leaves it out.")
+            notes.insert(0, f"The column {feature!r} gives the label away; --ignore leaves it out.")
     return Table(*_in_order(features, y.to_numpy()), name, classes, used, dropped, notes)
 
 
