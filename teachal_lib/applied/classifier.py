@@ -225,7 +225,7 @@ class ActiveClassifier(ClassifierMixin, BaseEstimator):
             signs += trace.signs[new].tolist()
             start += len(trace.p)
             leader = Blend(models, H.W[trace.best], len(asked), start)
-            self.stages_.append(Stage(H, leader, excess_bound(trace, Z)))
+            self.stages_.append(Stage(H, leader, excess_bound(trace)))
 
         if not self.refit and not self.stages_:
             raise ValueError(f"refit=False needs a stage, but the pilot took all {budget} labels")

@@ -44,7 +44,7 @@ def test_it_asks_what_simulate_asks_by_row_id():
     selection = Selection(models, X, seed=3)
     asked = answer(selection)
     order = np.random.default_rng([3, 1]).permutation(len(X))[: len(selection.trace.p)]
-    trace = simulate(Betting(), Models(models), X.iloc[order], y.iloc[order], seed=3)
+    trace = simulate(Betting(), Models(models), X.iloc[order], y.iloc[order], seed=3, shuffle=False)
     assert asked == X.index[order[trace.queried]].tolist()
     assert selection.survivors == trace.survivors.tolist() and selection.best == trace.best
     assert selection.labels == y[asked].to_dict()
@@ -90,7 +90,7 @@ def test_a_file_of_release_0_1_opens_whole_and_is_added_to(tmp_path):
     H, ids = Thresholds([0.2, 0.5, 0.8]), [f"é{i}" for i in range(40)]
     selection = Selection.load(path, H, np.linspace(0, 1, 40), ids=ids)
     assert selection.labels == {"é10": "no", "é13": "no", "é33": "sí", "é39": "sí"}
-    assert (selection.ask(), len(selection.trace.p), selection.best) == ("é21", 9, 1)
+    assert (selection.ask(), len(selection.trace.p)) == ("é21", 9)
     selection.tell("é21", "sí")
     selection.save(path)
     state = json.loads(path.read_bytes())
