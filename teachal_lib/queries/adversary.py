@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from teachal_lib.checks import check_count
 from teachal_lib.limits import reserve
-from teachal_lib.queries.inputs import as_indices, require_whole
+from teachal_lib.queries.inputs import as_indices
 
 
 class Adversary:
@@ -22,7 +23,9 @@ class Adversary:
     """
 
     def __init__(self, m: int, length: int, n_classes: int = 2) -> None:
-        require_whole(2, m=m, length=length, n_classes=n_classes)
+        check_count(m, "m", 2)
+        check_count(length, "length", 2)
+        check_count(n_classes, "n_classes", 2)
         self.m, self.length, self.n_classes = m, length, n_classes
         chains = (m - 1) * (n_classes // 2)
         reserve(64 * chains, f"an adversary with {chains:,} chains")

@@ -23,14 +23,18 @@ def piece_margin(m: int, gamma: float) -> float:
     return gamma / (m + math.sqrt(m))
 
 
+def cutting_runs(k: int) -> int:
+    """The most runs of cutting planes for k classes: k - 1 and a recursive call for each piece."""
+    return k * (k - 1 + cutting_runs(k - 1)) if k > 1 else 0
+
+
 def two_phase(n: int, m: int, gamma: float, k: int = 2) -> tuple[float, float]:
     """Theorems 1 and 2: O(k! k² m² log n) labels and O(k! k² m log(m/γ)) seeds."""
-    labels = runs = 0.0
+    labels = 0.0
     for classes in range(2, k + 1):
         rounds = classes * (math.log2(n) + 2) + 1
         labels = rounds * classes * m * (m + 3) + classes * labels
-        runs = classes * (classes - 1) + classes * runs
-    return labels + 1, runs * cutting_seeds(m, math.log(piece_margin(m, gamma))) + 1
+    return labels + 1, cutting_runs(k) * cutting_seeds(m, math.log(piece_margin(m, gamma))) + 1
 
 
 def one_sided(n: int, m: int, gamma: float, kappa: float) -> tuple[float, float]:

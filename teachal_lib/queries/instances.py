@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from teachal_lib.checks import check_count
 from teachal_lib.limits import reserve
-from teachal_lib.queries.inputs import require_whole
 from teachal_lib.queries.oracles import CountingOracle
 
 
@@ -58,7 +58,7 @@ def arms(
     `remote` of the points is moved to the far half of its arm.
     """
     rng = _start(n, m, seed, gamma, length)
-    require_whole(1, k=k)
+    check_count(k, "k", 1)
     if k > m:
         raise ValueError(f"k must be at most m, as each class has an axis; got k={k} and m={m}")
     X, y = rng.uniform(-length, length, (n, m)), rng.integers(k, size=n)
@@ -98,7 +98,7 @@ def ring(n: int = 100, seed: int = 0) -> Instance:
 
 def cube(m: int = 8, seed: int = 0) -> Instance:
     """The 2^m corners of a cube, with one in class 1. The margin is 1/(m - 1)."""
-    require_whole(1, m=m)
+    check_count(m, "m", 1)
     if m > 62:
         raise ValueError(f"m must be at most 62, as the cube has 2^m corners; got {m}")
     rng = _start(2**m, m, seed)
@@ -116,7 +116,7 @@ def grid(
     half of its bits on that.
     """
     rng = _start(n, m, seed)
-    require_whole(2, k=k)
+    check_count(k, "k", 2)
     if not 2 * m <= bits <= 45 * m:
         raise ValueError(f"bits must be from 2 to 45 a coordinate, got {bits!r} for m={m}")
     normal = rng.standard_normal(m)
@@ -156,7 +156,8 @@ def mixed(seed: int) -> Instance:
 def _start(
     n: int, m: int, seed: int, gamma: float = 1, length: float = 1e300
 ) -> np.random.Generator:
-    require_whole(1, n=n, m=m)
+    check_count(n, "n", 1)
+    check_count(m, "m", 1)
     if not 0 < gamma < np.inf:
         raise ValueError(f"gamma must be a positive number, got {gamma!r}")
     if not gamma <= length < np.inf:

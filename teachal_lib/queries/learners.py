@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from teachal_lib.checks import check_count
 from teachal_lib.limits import reserve
 from teachal_lib.queries.baselines import halving, label_only
 from teachal_lib.queries.centres import Perceptron
 from teachal_lib.queries.cutting import FAST, PLAIN, Piece, Variant
 from teachal_lib.queries.ellipsoids import TINY, Ellipsoid
-from teachal_lib.queries.inputs import as_points, require_whole
+from teachal_lib.queries.inputs import as_points
 from teachal_lib.queries.ledger import Ledger, Step
 from teachal_lib.queries.oracles import Oracle
 from teachal_lib.queries.rounding import rounding
@@ -22,7 +23,8 @@ class Result:
     """The class of every point, and what it cost.
 
     `extra_queries` is the part of the cost spent after answers were found to fit no hyperplane.
-    `certified` says that the answers alone prove every label, with no assumption on the margin.
+    `certified` says that the oracle's word proves every label, with no assumption on the margin.
+    A label found by excluding the other classes is proved only if the oracle has `n_classes`.
     """
 
     labels: np.ndarray
@@ -124,8 +126,8 @@ def learn(
     (True, True)
     """
     points = as_points(X)
-    require_whole(1, n_classes=n_classes)
-    require_whole(0, seed=seed)
+    check_count(n_classes, "n_classes", 1)
+    check_count(seed, "seed", 0)
     if method not in METHODS:
         raise ValueError(f"method must be one of {', '.join(METHODS)}, got {method!r}")
     if method in TWO_CLASSES_ONLY and n_classes != 2:
@@ -134,6 +136,12 @@ def learn(
         raise TypeError(
             "oracle must have the methods label(i) and seed(indices, cls), "
             f"got {type(oracle).__name__}: wrap known labels in CountingOracle(y)"
+        )
+    declared = getattr(oracle, "n_classes", None)
+    if declared is not None and declared > n_classes:
+        raise ValueError(
+            f"the oracle has classes up to {declared - 1}, but n_classes={n_classes}: "
+            f"pass n_classes={declared}"
         )
     n, m = points.shape
     # A few copies of the points, the ledger, and square matrices (a centroid's walk needs more).
@@ -144,6 +152,9 @@ def learn(
     if n:
         METHODS[method](ledger)
         ledger.cross_check()
-    certified = bool((ledger.possible.sum(axis=0) == 1).all())
+    if declared is None and method != "label_only_unchecked":
+        ledger.seek_further_class()
+    # No number of queries can exclude every class that an oracle might have.
+    proved = ledger.named if declared is None else ledger.possible.sum(axis=0) == 1
     counts = ledger.n_labels, ledger.n_seeds, ledger.extra_queries
-    return Result(ledger.known, *counts, certified, ledger.steps)
+    return Result(ledger.known, *counts, bool(proved.all()), ledger.steps)

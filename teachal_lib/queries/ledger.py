@@ -1,5 +1,6 @@
 """What a learner knows. Every query passes through here, to be checked, counted and recorded."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +8,6 @@ import numpy as np
 
 from teachal_lib.limits import reserve
 from teachal_lib.queries.ellipsoids import Ellipsoid
-from teachal_lib.queries.inputs import is_whole
 from teachal_lib.queries.oracles import Oracle, OracleError
 
 
@@ -56,6 +56,7 @@ class Ledger:
         self.rng = np.random.default_rng(seed)
         self.possible = np.ones((n_classes, len(X)), dtype=bool)
         self.known = np.full(len(X), -1 if n_classes > 1 else 0)
+        self.named = np.zeros(len(X), dtype=bool)  # by an answer, and not by exclusion
         self.n_labels = self.n_seeds = self.extra_queries = 0
         self.steps: list[Step] = []
         self._oracle, self._record = oracle, record
@@ -83,7 +84,7 @@ class Ledger:
         self.n_seeds += 1
         if point is None:
             self._exclude(rows, cls)
-        elif is_whole(point) and point in rows:
+        elif _is_whole(point) and point in rows:
             self._settle(point, cls, "seed")
             self._seeds.append(int(point))
         else:
@@ -107,6 +108,21 @@ class Ledger:
                 self._ask_label(point)
                 self.extra_queries += count > 0
 
+    def seek_further_class(self) -> None:
+        """One SEED for the class after the last, among the rows whose class no answer named."""
+        rows, point = np.flatnonzero(~self.named), None
+        if rows.size == 0:
+            return
+        self.n_seeds += 1
+        with suppress(LookupError, ValueError):  # an oracle may refuse a class that it lacks
+            point = self._oracle.seed(rows.copy(), self.n_classes)
+        if point is not None:
+            raise OracleError(
+                f"oracle.seed puts row {point} in class {self.n_classes}, but with "
+                f"n_classes={self.n_classes} the last class is {self.n_classes - 1}"
+            )
+        self.note("seed", self.n_classes, rows=rows, point=None)
+
     def note(self, kind: str, cls: int, **fields: Any) -> None:
         if self._record:
             reserve(2 * self.known.nbytes * (len(self.steps) + 1), "recording every step")
@@ -116,7 +132,7 @@ class Ledger:
     def _ask_label(self, point: int) -> None:
         cls = self._oracle.label(point)
         self.n_labels += 1
-        if not is_whole(cls) or not 0 <= cls < self.n_classes:
+        if not _is_whole(cls) or not 0 <= cls < self.n_classes:
             raise OracleError(
                 f"oracle.label({point}) returned {cls!r}, but with n_classes={self.n_classes} "
                 f"a class is an integer from 0 to {self.n_classes - 1}"
@@ -124,24 +140,31 @@ class Ledger:
         self._settle(point, cls, "label")
         self.note("label", int(cls), point=point)
 
+    def _clash(self, detail: str) -> OracleError:
+        cause = f"the oracle contradicts itself, or has more than n_classes={self.n_classes}"
+        return OracleError(f"{cause}: {detail}")
+
     def _settle(self, point: int, cls: int, query: str) -> None:
         if not self.possible[cls, point]:
-            raise OracleError(
-                f"the oracle contradicts itself: {query} puts row {point} in class {cls}, "
-                "which its earlier answers rule out"
+            raise self._clash(
+                f"{query} puts row {point} in class {cls}, which its earlier answers rule out"
             )
         self.possible[:, point] = False
         self.possible[cls, point] = True
-        self.known[point] = cls
+        self.known[point], self.named[point] = cls, True
 
     def _exclude(self, rows: np.ndarray, cls: int) -> None:
         members = rows[self.known[rows] == cls]
         if members.size:
-            raise OracleError(
-                f"the oracle contradicts itself: seed finds no point of class {cls} in a set with "
+            raise self._clash(
+                f"seed finds no point of class {cls} in a set with "
                 f"row {members[0]}, which its earlier answers put in that class"
             )
         self.possible[cls][rows] = False
         left = self.possible.take(rows, axis=1)
         alone = left.sum(axis=0) == 1
         self.known[rows[alone]] = left.argmax(axis=0)[alone]
+
+
+def _is_whole(value: object) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool)

@@ -11,7 +11,10 @@ POLICIES = ("first", "random", "far", "shallow")
 
 
 class Oracle(Protocol):
-    """All that a learner sees of the classes."""
+    """All that a learner sees of the classes.
+
+    An oracle that knows how many classes it has says so in an attribute, `n_classes`.
+    """
 
     def label(self, i: int) -> int:
         """LABEL: the class of row i."""
@@ -45,6 +48,7 @@ class CountingOracle:
         self._depth = np.asarray(depth, dtype=float)
         if policy in ("far", "shallow") and self._depth.shape != self._y.shape:
             raise ValueError(f"policy {policy!r} needs depth, with one number for each entry of y")
+        self.n_classes = int(self._y.max(initial=0)) + 1
         self._policy = policy
         self._rng = np.random.default_rng(seed)
         self.n_labels = self.n_seeds = 0

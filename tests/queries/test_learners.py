@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy import sparse
 
 from teachal_lib.queries import METHODS, POLICIES, CountingOracle, bounds, instances, learn
 from teachal_lib.queries.learners import TWO_CLASSES_ONLY
@@ -162,10 +163,13 @@ def test_recorded_steps_replay_the_run():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"X": [[0, 1], [2, np.nan]]}, "NaN in row 1, column 1"),
-        ({"X": [[np.inf, 1], [2, 3]]}, "infinity in row 0"),
+        ({"X": [[0, 1], [2, np.nan]]}, "NaN.* row 1"),
+        ({"X": [[np.inf, 1], [2, 3]]}, "infinity.* row 0"),
         ({"X": [1, 2]}, "shape"),
-        ({"X": [["a"], ["b"]]}, "real numbers"),
+        ({"X": [["a"], ["b"]]}, "numbers"),
+        ({"X": sparse.eye_array(2)}, "sparse"),
+        ({"X": sparse.csr_matrix(np.eye(2))}, "sparse"),
+        ({"n_classes": 1}, "pass n_classes=2"),
         ({"X": [[1j], [2]]}, "complex"),
         ({"n_classes": 0}, "n_classes"),
         ({"n_classes": 2.5}, "n_classes"),

@@ -2,8 +2,10 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from teachal_lib.queries import CountingOracle, OracleError, instances, learn
+from teachal_lib.queries import METHODS, CountingOracle, OracleError, instances, learn
 
 PROBLEM = instances.slab(1000, 3)
 
@@ -84,3 +86,58 @@ def test_an_oracle_may_overwrite_the_indices_it_is_given():
         return answer
 
     np.testing.assert_array_equal(learn(PROBLEM.X, faulty(seed=seed)).labels, PROBLEM.y)
+
+
+def own(y):
+    """An oracle that does not say how many classes it has."""
+    honest = CountingOracle(y)
+    return SimpleNamespace(label=honest.label, seed=honest.seed)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("classes", [(0, 1, 2), (1, 2, 2), (0, 2, 1)])
+def test_a_class_too_many_is_an_error(method, classes):
+    X, y = np.c_[np.arange(90), np.arange(90) % 7], np.repeat(classes, [44, 1, 45])
+    oracle = CountingOracle(y)
+    with pytest.raises(ValueError, match="pass n_classes=3"):
+        learn(X, oracle, method=method)
+    assert oracle.n_labels == oracle.n_seeds == 0
+    if method != "label_only_unchecked":  # which asks for no seed
+        with pytest.raises(OracleError, match="n_classes=2"):
+            learn(X, own(y), method=method)
+
+
+@given(
+    st.sampled_from([method for method in METHODS if method != "perceptron"]),
+    st.sampled_from([own, CountingOracle]),
+    st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3), st.sampled_from([0, 0, 1, 1, 2, 7]))),
+)
+def test_certified_labels_are_right_whatever_the_classes(method, oracle, rows):
+    table = np.array(rows, int).reshape(-1, 3)
+    try:
+        result = learn(table[:, :2], oracle(table[:, 2]), method=method)
+    except ValueError as error:
+        assert table[:, 2].max() > 1 and "n_classes" in str(error)
+    else:
+        assert not result.certified or (result.labels == table[:, 2]).all()
+
+
+@pytest.mark.parametrize("method", ["fast", "seed_only", "one_sided", "label_only"])
+def test_an_oracle_that_does_not_count_its_classes_costs_one_seed_and_the_certificate(method):
+    oracle = own(PROBLEM.y)
+    unsure = learn(PROBLEM.X, oracle, method=method)
+    oracle.n_classes = 2
+    sure = learn(PROBLEM.X, oracle, method=method)
+    assert (unsure.n_labels, unsure.n_seeds) == (sure.n_labels, sure.n_seeds + 1)
+    assert sure.certified and not unsure.certified
+    np.testing.assert_array_equal(unsure.labels, PROBLEM.y)
+
+
+def test_a_single_class_is_checked_too():
+    with pytest.raises(OracleError, match="n_classes=1"):
+        learn(np.eye(3), own([0, 1, 0]), n_classes=1)
+
+
+def test_an_oracle_may_refuse_a_class_that_it_lacks():
+    oracle = faulty(seed=lambda rows, cls: PROBLEM.oracle().seed(rows, [0, 1][cls]))
+    np.testing.assert_array_equal(learn(PROBLEM.X, oracle).labels, PROBLEM.y)
