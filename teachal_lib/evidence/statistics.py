@@ -91,6 +91,10 @@ class Gap:
         """Does the whole interval lie above 0?"""
         return self.low > 0
 
+    def at_most(self, limit: float) -> bool | None:
+        """Is the true mean at most `limit`?"""
+        return True if self.high <= limit else False if self.low > limit else None
+
     def positive(self, negligible: float = 0.0) -> bool | None:
         """Is the true gap above 0? No, if the interval rules out anything over `negligible`."""
         return True if self.clear else False if self.high <= negligible else None

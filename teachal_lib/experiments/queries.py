@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
-from scipy.special import betaincinv
 
+from teachal_lib.checks import check_count
+from teachal_lib.evidence import Gap
 from teachal_lib.experiments.store import Experiment
-from teachal_lib.queries import POLICIES, Adversary, Instance, Oracle, instances, learn
-from teachal_lib.queries.inputs import require_whole
+from teachal_lib.queries import POLICIES, Instance, Oracle, instances, learn
 
 Row = dict[str, Any]
 Run = Callable[..., Row]  # run(method, seed, **setting)
@@ -31,10 +30,24 @@ NAMES = {
 }
 
 
+def timed(X: np.ndarray, oracle: Oracle, k: int, method: str, seed: int) -> tuple[np.ndarray, Row]:
+    """One run's labels, with its queries and its CPU seconds (the oracle's included)."""
+    start = time.process_time()
+    result = learn(X, oracle, k, method, seed)
+    return result.labels, {
+        "method": NAMES[method],
+        "labels": result.n_labels,
+        "seeds": result.n_seeds,
+        "queries": result.n_labels + result.n_seeds,
+        "extra": result.extra_queries,
+        "seconds": time.process_time() - start,
+    }
+
+
 def solve(problem: Instance, method: str, seed: int = 0, policy: str = "far") -> Row:
-    """One run: its queries, its CPU seconds (the oracle's included) and its wrong labels."""
+    """The cost of one run, and its number of wrong labels."""
     oracle = problem.oracle(policy, seed)
-    labels, row = _timed(problem.X, oracle, problem.n_classes, method, seed)
+    labels, row = timed(problem.X, oracle, problem.n_classes, method, seed)
     return row | {"wrong": int((labels != problem.y).sum())}
 
 
@@ -48,17 +61,9 @@ def fixed(problem: Instance, policy: str = "far") -> Run:
     return lambda method, seed: solve(problem, method, seed, policy)
 
 
-def duel(method: str, seed: int, m: int, length: int, k: int = 2) -> Row:
-    """A run against the adversary. A label that its answers leave open counts as wrong."""
-    adversary = Adversary(m, length, k)
-    labels, row = _timed(adversary.X, adversary, k, method, seed)
-    wrong = int((labels != adversary.known).sum())
-    return row | {"wrong": wrong, "queries bound": adversary.lower_bound}
-
-
 def repeat(run: Run, methods: Sequence[str], repeats: int, seed: int, **at: Any) -> pd.DataFrame:
     """A row for each method and repeat at one setting. The methods meet the same instances."""
-    require_whole(1, repeats=repeats)
+    check_count(repeats, "repeats", 1)
     seeds = range(seed * repeats, (seed + 1) * repeats)
     return pd.DataFrame([at | run(method, s, **at) for method, s in product(methods, seeds)])
 
@@ -90,55 +95,21 @@ def means(runs: pd.DataFrame, method: str, varied: str) -> pd.DataFrame:
     return chosen.groupby("value").mean(numeric_only=True)
 
 
-def share_of_bound(runs: pd.DataFrame, method: str, cost: str) -> float:
-    """The largest ratio of a mean cost to its bound, over all settings of a scan."""
-    tables = [means(runs, method, varied) for varied in runs.varied.unique()]
-    return max((table[cost] / table[f"{cost} bound"]).max() for table in tables)
+def share_of_bound(runs: pd.DataFrame, method: str, cost: str) -> Gap:
+    """A method's mean cost over its bound, at the setting of a scan where that is largest."""
+    own = runs[runs.method == NAMES[method]]
+    shares = (own[cost] / own[f"{cost} bound"]).groupby([own.varied, own.value])
+    return Gap.of(shares.get_group(shares.mean().idxmax()))
 
 
-def time_exponent(runs: pd.DataFrame, method: str, varied: str) -> float:
-    """The p for which time grows like the setting to the power p, by a log-log fit."""
-    seconds = means(runs, method, varied).seconds.clip(lower=1e-6)
-    return float(np.polyfit(np.log(seconds.index), np.log(seconds), 1)[0])
+def tail(problem: Instance, method: str, policy: str, repeats: int, seed: int) -> dict[str, Any]:
+    """The queries of many runs on one instance, and of a control, as multiples of their mean.
 
-
-def overshoot(runs: pd.DataFrame, cost: str = "queries") -> float:
-    """The share of runs that cost at least one and a half times the mean."""
-    return float((runs[cost] >= 1.5 * runs[cost].mean()).mean())
-
-
-def blind_search(seed: int) -> pd.DataFrame:
-    """Runs whose cost is not concentrated: try 100 points in random order until the odd one."""
-    odd = np.tile(instances.ring(100, seed).y, (200, 1))
-    orders = np.random.default_rng(seed).permuted(odd, axis=1)
-    return pd.DataFrame({"queries": orders.argmax(axis=1) + 1})
-
-
-def verdict(passes: bool, control_passes: bool, success: str = "supported") -> str:
-    """A check counts only if its control, which the claim does not cover, fails it."""
-    if not passes:
-        return "not-reproduced"
-    return "untestable" if control_passes else success
-
-
-def tail_claim(runs: pd.DataFrame, control: pd.DataFrame) -> dict[str, Any]:
-    """The criterion, verdict and evidence for a bound that holds with high probability."""
-    long = round(overshoot(runs) * len(runs))
-    return {
-        "criterion": "Fewer than 5% of the runs on one instance reach 1.5 times their mean number "
-        "of queries. Blind search, whose cost is spread evenly, must fail this. The paper gives "
-        "no constant, so these thresholds are ours, and they do not test the exponential rate.",
-        "verdict": verdict(overshoot(runs) < 0.05, overshoot(control) < 0.05),
-        "evidence": {
-            "runs": len(runs),
-            "mean queries": runs.queries.mean(),
-            "most queries": runs.queries.max(),
-            "share at 1.5 times the mean": overshoot(runs),
-            "its 95% upper limit (Clopper-Pearson)": betaincinv(long + 1, len(runs) - long, 0.95),
-            "the share for seeds alone": overshoot(runs, "seeds"),
-            "the share for blind search": overshoot(control),
-        },
-    }
+    The control tries 100 points in random order until it meets the odd one, at any cost alike.
+    """
+    queries = repeat(fixed(problem, policy), [method], repeats, seed).queries.to_numpy()
+    blind = np.random.default_rng(seed).integers(1, 101, 400)
+    return {NAMES[method]: queries / queries.mean(), "Blind search": blind / blind.mean()}
 
 
 def pieces(problem: Instance, method: str, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -150,40 +121,6 @@ def pieces(problem: Instance, method: str, seed: int) -> list[tuple[np.ndarray, 
         for start, guess in pairwise(steps)
         if start.kind == "piece"
     ]
-
-
-def cheapest(costs: pd.DataFrame) -> list[tuple[str, float]]:
-    """The learners that win as a seed's price in labels rises from 1, each with its first price.
-
-    `costs` has a row for each learner, and the columns "labels" and "seeds".
-    """
-    best = (costs.labels + costs.seeds).idxmin()
-    winners = [(best, 1.0)]
-    while len(rivals := costs[costs.seeds < costs.seeds[best]]):
-        crossing = (rivals.labels - costs.labels[best]) / (costs.seeds[best] - rivals.seeds)
-        best = crossing.idxmin()
-        winners.append((best, crossing[best]))
-    return winners
-
-
-def chain_search(adversary: Adversary) -> int:
-    """The seeds that a learner needs when it knows the adversary's chains (two classes).
-
-    With a chains open it asks for class 0 among the top share δ of each, where (1 - δ)^a = δ.
-    Either answer then keeps about a share δ of the labellings.
-    """
-    chains = np.arange(adversary.m - 1)
-    low, high = np.ones_like(chains), np.full_like(chains, adversary.length)
-    while (open_ := chains[low < high]).size:
-        share = brentq(lambda d: (1 - d) ** len(open_) - d, 0, 1)
-        top = np.maximum(1, np.round(share * (high - low + 1)[open_]).astype(int))
-        heights = high[open_] - top + 1
-        point = adversary.seed(open_ * adversary.length + heights - 1, 0)
-        if point is None:
-            high[open_] = heights - 1
-        else:
-            low[point // adversary.length] = point % adversary.length + 1
-    return adversary.n_seeds
 
 
 def sweep(policy: str, seed: int, batch: int, methods: Sequence[str]) -> dict[str, np.ndarray]:
@@ -203,16 +140,3 @@ SWEEP = Experiment(
     settings={"batch": 25, "methods": ["fast", "plain", "seed_only"]},
     packages=["scipy"],
 )
-
-
-def _timed(X: np.ndarray, oracle: Oracle, k: int, method: str, seed: int) -> tuple[np.ndarray, Row]:
-    start = time.process_time()
-    result = learn(X, oracle, k, method, seed)
-    return result.labels, {
-        "method": NAMES[method],
-        "labels": result.n_labels,
-        "seeds": result.n_seeds,
-        "queries": result.n_labels + result.n_seeds,
-        "extra": result.extra_queries,
-        "seconds": time.process_time() - start,
-    }

@@ -1,9 +1,8 @@
 import numpy as np
-import pandas as pd
 import pytest
 
 from teachal_lib.experiments import queries
-from teachal_lib.queries import POLICIES, Adversary, bounds, instances
+from teachal_lib.queries import POLICIES, bounds, instances
 
 
 def test_the_stored_sweep_has_no_wrong_label_in_1500_instances():
@@ -33,16 +32,10 @@ def test_a_scan_varies_one_setting_and_can_exceed_its_bound():
     runs = queries.scan(run, ["plain", "perceptron"], base, values, 2, 0, bounds.two_phase)
     assert len(runs) == 12 and set(runs[runs.varied == "m"].gamma) == {0.01}
     shares = [queries.share_of_bound(runs, method, "seeds") for method in ("plain", "perceptron")]
-    assert shares[0] < 1 < shares[1]
+    assert shares[0].at_most(1) and shares[1].mean > 1
 
 
-def test_cheapest_follows_the_lower_envelope():
-    costs = pd.DataFrame({"labels": [0, 90, 80, 300], "seeds": [40, 10, 30, 0]}, list("abcd"))
-    assert queries.cheapest(costs) == [("a", 1), ("b", 3), ("d", 21)]
-
-
-@pytest.mark.parametrize("m", [2, 5, 40])
-def test_chain_search_comes_near_the_lower_bound_but_not_under(m):
-    adversary = Adversary(m, 2**12)
-    seeds = queries.chain_search(adversary)
-    assert adversary.bits == 0 and adversary.lower_bound <= seeds < 2 * adversary.lower_bound
+def test_a_tail_is_in_multiples_of_the_mean_and_a_quarter_of_blind_searches_are_long():
+    tail = queries.tail(instances.slab(200, 2), "plain", "far", 4, 0)
+    assert len(tail["Plain"]) == 4 and tail["Plain"].mean() == pytest.approx(1)
+    assert np.mean(tail["Blind search"] >= 1.5) == pytest.approx(0.25, abs=0.05)
