@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: book test lint bench clean
+.PHONY: book test lint bench mutants clean
 
 book: .venv/installed
 	$(BIN)/teachal build
@@ -19,8 +19,11 @@ lint: .venv/installed
 bench: .venv/installed
 	$(BIN)/python -m benchmarks
 
+mutants: .venv/installed
+	$(BIN)/python -m tests.mutants
+
 clean:
-	rm -rf _build
+	rm -rf _build/runs _build/stage
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

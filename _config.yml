@@ -50,6 +50,7 @@ sphinx:
       logo: {text: teachal, alt_text: ""}
     html_logo: book/_static/icon.svg
     language: en
+    napoleon_use_ivar: true
     myst_dmath_double_inline: true
     myst_heading_anchors: 3
     nb_code_prompt_show: code

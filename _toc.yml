@@ -38,6 +38,7 @@ parts:
   - caption: "Beyond the papers"
     chapters:
       - file: notebooks/beyond/betting
+      - file: notebooks/beyond/betting_labels
       - file: notebooks/beyond/promotion
       - file: notebooks/beyond/own_models
       - file: notebooks/beyond/peers

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from teachal_lib.pruning.jit import jit
 
 from teachal_lib import (
     IWAL,
     Betting,
     Hinge,
     Hyperplanes,
+    PaperLoss,
     Passive,
     Rule,
     Scores,
@@ -23,7 +23,8 @@ from teachal_lib import (
     ZeroOne,
     simulate,
 )
-from teachal_lib.pruning.losses import PaperLoss, loss_of
+from teachal_lib.pruning._engine.jit import compiled
+from teachal_lib.pruning._engine.losses import LOSSES, loss_of
 
 from .timing import seconds, show
 
@@ -50,7 +51,7 @@ def problem(size: int, d: int, rounds: int) -> tuple[Hyperplanes, Any, Any]:
     return Hyperplanes.random(size, d, seed=7), X, X[:, 0] + rng.normal(0, 0.3, rounds) > 0
 
 
-@jit
+@compiled
 def bare(kind: tuple[int, float], W: Any, X: Any, y: Any) -> Any:
     """Score every hypothesis on every row and add up its losses: nothing else."""
     total, block = np.zeros(len(W)), np.empty((32, len(W)))
@@ -77,7 +78,9 @@ def against_bare_cost() -> None:
     for size, d in shapes:
         rounds = 32 * max(24, min(2000, 10**7 // (size * (d + 10))))
         H, X, y = problem(size, d, rounds)
-        floor = partial(bare, PaperLoss().kind, H.W, np.c_[X, np.ones(rounds)], 2.0 * y - 1)
+        floor = partial(
+            bare, (LOSSES.index(PaperLoss), np.inf), H.W, np.c_[X, np.ones(rounds)], 2.0 * y - 1
+        )
         floor()
         # With this much slack nothing is dropped, and with these coins every label is asked for.
         loop = seconds(partial(simulate, IWAL(scale=1e6), H, X, y, coins=np.zeros(rounds)))
@@ -90,7 +93,7 @@ def against_bare_cost() -> None:
 
 def variants() -> None:
     H, X, y = problem(10_000, 5, 4000)
-    table, cuts = Scores(H.scores(X)), Thresholds(np.linspace(-1, 1, 10_000), 16)
+    table, cuts = Scores(H.scores(X), cut=0), Thresholds(np.linspace(-1, 1, 10_000), 16)
     calls = {
         "built-in rule": partial(simulate, TeacherFree(), H, X, y),
         "own rule, one slack": partial(simulate, OwnSlack(), H, X, y),

@@ -14,6 +14,8 @@ from teachal_lib.applied.tables import Table, read_table
 from teachal_lib.files import replacing
 from teachal_lib.pruning import Rule
 
+__all__ = ["compare"]
+
 FORMAT = 1
 # How each file starts. Only a file that starts so is taken for an earlier output, and replaced.
 OPENINGS = {

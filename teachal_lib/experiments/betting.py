@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+lazy from sklearn import ensemble, linear_model, neighbors, svm, tree
 
 from teachal_lib import data
 from teachal_lib.experiments.exact import TIE, Problem, noisy_thresholds
-from teachal_lib.experiments.store import Experiment, Results
+from teachal_lib.experiments.store import Experiment
 from teachal_lib.pruning import (
     Betting,
     Hyperplanes,
@@ -59,17 +60,8 @@ def stress(
     return dict(zip(("lost", "control lost", "wrong", "control wrong"), failures, strict=True))
 
 
-def saving(results: Results, key: str, rival: str) -> float:
-    """The geometric mean of the `rival`'s labels over Betting's, where both have a count."""
-    ratios = [
-        r[f"{rival}/{key}"].mean() / r[f"Betting/{key}"].mean() for r in results.cases.values()
-    ]
-    return float(np.exp(np.nanmean(np.log(ratios))))
-
-
 def fifty_models(X: Any, y: Any, seed: int) -> list[Any]:
     """Ten settings each of five kinds of scikit-learn classifier, fitted to `X` and `y`."""
-    from sklearn import ensemble, linear_model, neighbors, svm, tree
 
     def settings() -> Iterator[Any]:
         for k in range(10):
@@ -94,7 +86,7 @@ def choose(
     """The labels that each way spends until the bound is within `tolerance`; NaN for never."""
     rows = data.split(data.load(dataset), seed=seed)
     models = Models(fifty_models(rows.X_test[:pilot], rows.y_test[:pilot], seed))
-    H, y = Scores(models.scores(rows.X_train[:rounds])), rows.y_train[:rounds]
+    H, y = Scores(models.scores(rows.X_train[:rounds]), cut=0), rows.y_train[:rounds]
     stream = np.arange(len(y))
     if len(y) < rounds:
         stream = np.random.default_rng([seed, 3]).integers(len(y), size=rounds)

@@ -55,7 +55,8 @@ import sys, numpy as np, teachal_lib as tl
 from concurrent.futures import ThreadPoolExecutor
 X = np.random.default_rng(0).random((500, 2))
 def run(k):
-    return tl.simulate([tl.IWAL, tl.Betting][k % 2](), tl.Hyperplanes.random(50, 2), X, X[:, 0] > .5)
+    rule = [tl.IWAL, tl.Betting][k % 2]()
+    return tl.simulate(rule, tl.Hyperplanes.random(50, 2), X, X[:, 0] > 0.5)
 labels = [trace.labels[-1] for trace in ThreadPoolExecutor(8).map(run, range(8))]
 assert labels == 4 * [run(0).labels[-1], run(1).labels[-1]]
 assert not {"matplotlib", "IPython", "jax", "sklearn", "pandas"} & set(sys.modules)
