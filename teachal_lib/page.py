@@ -8,7 +8,9 @@ import io
 from collections.abc import Mapping
 from dataclasses import asdict
 from html import escape
-from inspect import cleandoc
+from inspect import cleandoc, getsource
+from itertools import pairwise
+from textwrap import dedent
 from typing import Any
 
 import numpy as np
@@ -20,7 +22,7 @@ lazy from matplotlib.figure import Figure
 from teachal_lib.evidence import SOURCES, Claim, readable
 from teachal_lib.evidence.claims import badge
 
-__all__ = ["check", "claim", "offer", "readable", "say", "table"]
+__all__ = ["check", "claim", "offer", "readable", "say", "source", "table"]
 
 
 def _markdown(text: str, **metadata: Any) -> None:
@@ -30,6 +32,27 @@ def _markdown(text: str, **metadata: Any) -> None:
 def say(text: str) -> None:
     """Show `text` as prose: Markdown, with maths between dollar signs."""
     _markdown(cleandoc(text))
+
+
+def source(thing: Any, beside: Mapping[str, str] | None = None) -> None:
+    """Show the code of a function, class or module, as it is in its file.
+
+    `beside` sets pseudo-code beside it. Each key is a piece of a line of the code, in order, and
+    its Markdown stands beside the code from that line up to the next key's.
+    """
+    lines = dedent(getsource(thing)).splitlines()
+    steps, start = {0: ""}, -1
+    for piece, words in (beside or {}).items():
+        found = [n for n, line in enumerate(lines) if n > start and piece in line]
+        if not found:
+            raise ValueError(f"{thing.__name__} has no line with {piece!r} after line {start + 1}")
+        start = found[0]
+        steps[start] = cleandoc(words)
+    blocks = [f'<div class="teachal-source{" beside" if beside else ""}">']
+    for start, stop in pairwise([*steps, len(lines)]):
+        code = "\n".join(lines[start:stop]).rstrip()
+        blocks += ["<div>", steps[start], "</div>", f"````python\n{code}\n````"]
+    _markdown("\n\n".join([*blocks, "</div>"]))
 
 
 def _labelled(frame: pd.DataFrame) -> bool:

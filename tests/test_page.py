@@ -1,3 +1,4 @@
+import inspect
 import io
 import json
 import re
@@ -63,6 +64,23 @@ def test_text_in_a_table_stays_text(shown):
     page.table(pd.DataFrame({"<b>": ["<script>"]}))
     assert "&lt;script&gt;" in shown[0]["text/html"]
     assert "<b>" not in shown[0]["text/html"]
+
+
+def test_source_sets_each_step_beside_its_own_lines_and_loses_none(shown):
+    page.source(page.table, beside={"index =": "First $i$.", "html =": "Then show."})
+    text = shown[0]["text/markdown"]
+    rows = re.findall(r"<div>\s*(.*?)\s*</div>\s*````python\n(.*?)\n````", text, re.S)
+    assert [(words, code.split()[0]) for words, code in rows] == [
+        ("", "def"),
+        ("First $i$.", "index"),
+        ("Then show.", "html"),
+    ]
+    assert "\n".join(code for _, code in rows) == inspect.getsource(page.table).rstrip()
+
+
+def test_source_refuses_a_step_that_the_code_does_not_have_there():
+    with pytest.raises(ValueError, match="table has no line with 'def table' after"):
+        page.source(page.table, beside={"html =": "", "def table": ""})
 
 
 def offered(output):
