@@ -58,6 +58,7 @@ parts:
   - caption: "Reference"
     chapters:
       - file: book/claims  # made by the build
+      - file: notebooks/beyond/mutants
       - file: book/notation
       - file: book/glossary
       - file: book/bibliography

@@ -22,6 +22,8 @@ type Results = dict[str, list[dict[str, Any]]]
 def wording(row: dict[str, Any]) -> str:
     """A word for where the interval lies that compares a method's error with its baseline's."""
     low, high = row["difference_interval"]
+    if low == high:  # every repeat gave the same, so they show nothing of the spread
+        return "unclear"
     return "better" if high < 0 else "worse" if low > 0 else "unclear"
 
 
