@@ -16,12 +16,14 @@ from .run import Run
 
 def algorithm1(rule: Rule, run: Run, label: Callable[[int], int]) -> Iterator[None]:
     """Play a round at a time. `label(t)` gives y_t, and is called only when the coin says so."""
-    # Step 1: `run` starts with the whole class as its candidates, each with a total loss of 0.
+    # Step 1 is `Run(task)`: the whole class as candidates, each with a total loss of 0.
+    radii = radius(np.arange(1, len(run.coins) + 1), run.size, rule.delta)  # Δ_t
     for t, coin in enumerate(run.coins, start=1):  # Step 2. A coin is uniform on [0, 1).
         run.t, run.scores = t, run.scores_in_round(t)  # h(x_t) for each candidate h
+        run.radius = rule.scale * radii[t - 1]
         losses = {y: run.loss(run.scores, y) for y in (-1, +1)}
         run.spread = max(span(losses[-1]), span(losses[+1]))  # Eqs. (2) and (10)
-        p = run.query_probability(rule.probability(run))  # Step 3: by default, that spread
+        p = run.record_probability(rule.probability(run))  # Step 3: by default, that spread
 
         if coin < p:  # Steps 4 and 5: Q_t = 1 with probability p_t
             y = run.y[t - 1] = label(t)  # Step 6
@@ -29,13 +31,12 @@ def algorithm1(rule: Rule, run: Run, label: Callable[[int], int]) -> Iterator[No
             run.total += run.latest  # Eq. (3). The total is t·L_t(h).
             run.previous, run.leader = run.leader, run.least_total()  # Step 7: ĥ_t
 
-            run.radius = rule.scale * radius(t, run.size, rule.delta)  # Δ_t
-            slack = run.allowed_slack(rule.slack(run))
+            slack = run.record_slack(rule.slack(run))
             run.keep(run.total <= run.total[run.leader] + t * slack)  # Step 8: Eqs. (4), (7)
 
             if rule.n_new:
                 self_improvement(rule, run)
-        yield  # Step 16 returns ĥ_T: whoever is `run.leader` after the last round.
+        yield  # Step 16: the leader after the last round, ĥ_T, is the trace's `best`.
 
 
 def self_improvement(rule: Rule, run: Run) -> None:
@@ -45,9 +46,9 @@ def self_improvement(rule: Rule, run: Run) -> None:
 
     # Steps 9 and 10, Eq. (8). The paper leaves λ open. We mix two of the best candidates.
     best = run.W[run.best(rule.parents)]
-    u, v, share = run.draws[t - 1].T  # three uniform numbers for each new hypothesis
-    a = (u * len(best)).astype(int)
-    b = (a + 1 + (v * (len(best) - 1)).astype(int)) % len(best)
+    first, second, share = run.draws[t - 1].T  # three uniform numbers for each new hypothesis
+    a = (first * len(best)).astype(int)  # any one of them
+    b = (a + 1 + (second * (len(best) - 1)).astype(int)) % len(best)  # and any other
     mixtures = share[:, None] * best[a] + (1 - share[:, None]) * best[b]
     new = run.add(mixtures, totals=run.loss(mixtures @ X.T, y) @ weights)  # Step 13, Eq. (3)
 

@@ -11,7 +11,7 @@ import numpy as np
 from ..checks import check_count, check_delta, check_size
 from .arrays import Floats, count_rows, deal, generator, take_rows
 from .blackbox import BlackBoxTrace, Guide, Pupil
-from .losses import Loss, PaperLoss, disagreement, radius
+from .losses import Loss, PaperLoss, disagreement, guarded, radius
 from .oracle import as_oracle, ask
 
 
@@ -57,7 +57,7 @@ def btal_plus(
         coins: as in `simulate`.
         seed: fixes the order, the coins and λ. The learner's own randomness is its own to fix.
     """
-    T, loss, rng = count_rows(X), loss or PaperLoss(), generator(seed)
+    T, loss, rng = count_rows(X), guarded(loss or PaperLoss()), generator(seed)
     check_count(T, "the number of rows of X", 1)
     check_count(budget := T if budget is None else budget, "budget", 0)
     check_count(size, "size", 1)
@@ -78,24 +78,25 @@ def btal_plus(
     upcoming = _chances(guide, pupil, X, loss, start=0)
     while t < T and len(asked) < budget:  # Step 2
         k, t = t, t + 1  # round t has entry k of each array
-        p[k], score = next(upcoming)  # Step 3, Eq. (11)
+        p[k], score = next(upcoming)  # Step 3: Eq. (11), which `_chances` works out ahead
         if coins[k] >= p[k]:  # Steps 4 and 5
             continue
         signs[k] = ask(oracle, rows[k])  # Step 6
         asked, scores = np.append(asked, k), np.append(scores, score)
         seen, labels, weights = take_rows(X, asked), signs[asked], 1 / p[asked]
 
-        new = pupil.refitted(seen, labels, weights)  # Step 7
+        new = pupil.refitted(seen, labels, weights)  # Step 7, by the learner's own fit
         new_scores = new(seen)
         if len(asked) > 1:  # Step 8, Eq. (12): how much worse is the new fit on the earlier labels?
             terms = (weights * (loss(new_scores, labels) - loss(scores, labels)))[:-1]
             rise[k], largest_term[k] = terms.sum() / (t - 1), abs(terms).max()
             if rise[k] > (unit := scale * radius(t - 1, size, delta)):  # else no feedback matters
-                then = earlier if promoted[k - 1] else guide
-                feedback = disagreement(then.on_pool, pupil(pool), loss)
+                before = earlier if promoted[k - 1] else guide  # the teacher in round t − 1
+                feedback = disagreement(before.on_pool, pupil(pool), loss)
                 backtracked[k] = rise[k] > (1 + feedback) * unit
-        if not backtracked[k]:  # Step 9: otherwise the pupil stays as it was
-            pupil, scores = new, new_scores
+        if backtracked[k]:  # Step 9
+            new, new_scores = pupil, scores
+        pupil, scores = new, new_scores
         if len(asked) in keep:
             kept[len(asked)] = pupil.model
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import check_size
+from ..checks import check_size, inherits
 from .arrays import Floats
 
 LOG2 = math.log(2)
@@ -42,7 +42,7 @@ class Loss:
         return self.formula(self.checked(scores), np.asarray(y), self.bound)
 
     def spread(self, a: ArrayLike, b: ArrayLike) -> Floats:
-        """max over y of |ℓ(a, y) − ℓ(b, y)|: the inside of Eqs. (1) and (11)."""
+        """The most that the losses of `a` and `b` can differ: the inside of Eqs. (1) and (11)."""
         a, b = np.asarray(a, float), np.asarray(b, float)
         return np.maximum(abs(self(a, 1) - self(b, 1)), abs(self(a, -1) - self(b, -1)))
 
@@ -93,15 +93,28 @@ class ZeroOne(Loss):
         return 1.0 * ((score > 0) != (y > 0))
 
 
-def in_range(losses: Any, shape: tuple[int, ...], loss: Loss) -> Floats:
-    """What a user's `loss` returned, if it is a loss in [0, 1] for each score."""
-    losses = np.asarray(losses, float)
-    if losses.shape != shape or not (losses.min() >= 0 and losses.max() <= 1 + 1e-12):
-        raise ValueError(
-            f"{type(loss).__name__} must give a number in [0, 1] for each score, but for the shape "
-            f"{shape} it gave {losses.shape}, from {losses.min():.3g} to {losses.max():.3g}"
-        )
-    return losses
+def guarded(loss: Any) -> Loss:
+    """`loss`, or if it is a user's, a loss that also checks what that one returns."""
+    if not isinstance(loss, Loss):
+        raise TypeError(f"loss must be a Loss, such as PaperLoss() or a subclass; got {loss!r}")
+    built_in = inherits(loss, Loss, "__call__") and loss.formula.__module__ == __name__
+    return loss if built_in else _Guarded(loss)
+
+
+class _Guarded(Loss):
+    def __init__(self, loss: Loss) -> None:
+        self._loss, self.bound = loss, loss.bound
+
+    def __call__(self, scores: ArrayLike, y: ArrayLike) -> Floats:
+        losses = np.asarray(self._loss(self._loss.checked(scores), y), float)
+        if losses.shape != (shape := np.broadcast(scores, y).shape):
+            fault = f"the shape {losses.shape} in place of {shape}"
+        elif not ((losses >= 0) & (losses <= 1 + 1e-12)).all():
+            fault = f"{losses.min():.3g} to {losses.max():.3g}: rescale it"
+        else:
+            return losses
+        name = type(self._loss).__name__
+        raise ValueError(f"{name} must give a number in [0, 1] for each score, but gave {fault}")
 
 
 def disagreement(a: ArrayLike, b: ArrayLike, loss: Loss, weights: Any = None) -> Any:

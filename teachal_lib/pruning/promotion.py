@@ -19,7 +19,8 @@ def promotions(trace: Trace, teacher: int, *, delta: float | None = None) -> Int
     """The teacher's index after each round, if a leader must win a bet to replace it.
 
     With probability 1 − δ every promotion lowers the risk, provided that the rows are independent
-    draws and the first `teacher` was chosen without them. No entry depends on a later round.
+    draws and the first `teacher`, and any pool of the rule, were chosen without them. No entry
+    depends on a later round.
 
     The leader challenges the teacher after round 64, or after a promotion, and again whenever the
     number of rounds has doubled. The n-th challenger is promoted once its wealth reaches

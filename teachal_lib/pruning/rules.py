@@ -1,6 +1,7 @@
 """The paper's pruning rules and two controls. Each is one decision: how much slack to allow."""
 
 from dataclasses import dataclass, fields
+from difflib import get_close_matches
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,6 +14,9 @@ from .run import Run
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Rule:
     """A pruning rule. A subclass supplies `slack`, and may replace `probability`.
+
+    It may also name a `loss` of its own. For settings of your own, add fields under
+    ``@dataclass(frozen=True)``.
 
     Args:
         delta: the probability δ with which a guarantee may fail.
@@ -28,7 +32,7 @@ class Rule:
 
     memory: ClassVar[int] = 0  # numbers that the rule keeps for each candidate; they start at 0
     settings: ClassVar[Any] = ()  # its constants, as run.settings; may be a property
-    least_slack: ClassVar[float] = 0  # its slack never falls below this many Δ_t
+    least_slack: ClassVar[float] = 0  # claims a proof that the slack is at least this many Δ_t
     asks_all: ClassVar[bool] = False
     replays: ClassVar[bool] = False  # does its trace keep a copy of the labelled rows?
 
@@ -43,6 +47,10 @@ class Rule:
                     f"{type(self).__name__} sets {field.name} where it has no effect: pass it as "
                     "an argument, or annotate it under @dataclass(frozen=True)"
                 )
+        if inherits(self, Rule, "probability"):
+            others = [name for name, value in vars(type(self)).items() if callable(value)]
+            for name in get_close_matches("probability", others, cutoff=0.75):
+                raise TypeError(f"nothing calls the method {name}: did you mean probability?")
 
     def probability(self, run: Run) -> float:
         """p_t, the chance of asking for this round's label. By default `run.spread`, Eq. (2)."""
@@ -50,7 +58,10 @@ class Rule:
 
     @staticmethod
     def slack(run: Run) -> float:
-        """How far L_t(h) may exceed L_t(ĥ_t). Called after each label; may also `run.drop`."""
+        """How far L_t(h) may exceed L_t(ĥ_t). Called after each label; may also `run.drop`.
+
+        A static method can be compiled. An ordinary one works too, on the plain loop.
+        """
         raise NotImplementedError
 
     def memory_for(self, rounds: int) -> int:
@@ -101,7 +112,7 @@ class IWALD(Rule):
 
 @dataclass(frozen=True, eq=False)
 class BTAL(Rule):
-    """Eq. (7): the slack is (1 + 𝓕(ĥ_t))Δ_t. With ``n_new > 0``, Eq. (9) updates the teacher."""
+    """Eq. (7): the slack is (1 + 𝓕(ĥ_t))Δ_t. Steps 9 to 13 run only with ``n_new > 0``."""
 
     teacher: Teacher
     least_slack = 1

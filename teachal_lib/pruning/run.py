@@ -10,6 +10,8 @@ from .hypotheses import Hyperplanes
 from .losses import disagreement
 from .task import FIRST_TEACHER, GRAIN, TIED, Task
 
+_NUMBER = (float, int, np.floating, np.integer)
+
 
 class Run:
     """What a rule's `slack` and `probability` receive.
@@ -22,11 +24,11 @@ class Run:
         n: the number of candidates.
         size: the size of the class at the start.
         delta: the rule's δ.
-        radius: Δ_t at the last label, times the rule's `scale`.
+        radius: Δ_t, times the rule's `scale`.
         leader: the place of ĥ_t.
         previous: the place of the leader before this label.
         total: t·L_t of Eq. (3), by place.
-        latest: this round's term of `total`.
+        latest: this round's term of `total`; in `slack` only.
         settings: the numbers of the rule's `settings`.
         memory: the rule's own numbers: a row for each, and a column for each place.
         scores: the candidates' scores on this round's row.
@@ -107,17 +109,19 @@ class Run:
             self.W @ self.X[t - 1] if task.linear else task.features[task.order[t - 1], self.index]
         )
 
-    def query_probability(self, p: float) -> float:
-        if not 0 <= p <= 1 + 1e-12:
-            raise ValueError(f"the rule's probability must lie between 0 and 1; got {p!r}")
+    def record_probability(self, p: Any) -> float:
+        if not (isinstance(p, _NUMBER) and 0 <= p <= 1 + 1e-12):
+            raise ValueError(
+                f"the rule's probability must be one number between 0 and 1; got {p!r}"
+            )
         self.p[self.t - 1] = p
-        return p
+        return float(p)
 
-    def allowed_slack(self, slack: Any) -> float:
-        if not (isinstance(slack, float | int | np.number) and slack >= 0):
+    def record_slack(self, slack: Any) -> float:
+        if not (isinstance(slack, _NUMBER) and slack >= 0):
             raise ValueError(f"the rule's slack must be a number, at least 0; got {slack!r}")
         self.slack[self.t - 1] = slack
-        return slack
+        return float(slack)
 
     def keep(self, kept: Bools) -> None:
         """Keep these candidates, but none that the rule has dropped."""

@@ -45,7 +45,8 @@ def simulate(
             the default unless `coins` is given. `trace.rows` records the order.
         coins: round t asks for its label when ``coins[t - 1] < p_t``. By default drawn from `seed`.
         seed: fixes the order, the coins and the generated hypotheses.
-        loss: by default the paper's for hyperplanes, and the 0-1 loss for models and scores.
+        loss: by default the rule's own, if it has one; else the paper's for hyperplanes, and the
+            0-1 loss for models and scores.
         budget: stop after this many labels.
         engine: "plain" runs algorithm1.py. "compiled" is many times faster, makes the same
             decisions, and leaves to the plain loop whatever it cannot honour.
@@ -103,8 +104,10 @@ class Learner:
 
 
 def _checked(rule: Rule) -> Rule:
-    if not isinstance(rule, Rule) or inherits(rule, Rule, "slack"):
-        raise TypeError(f"rule must be a Rule with a slack, such as IWAL(); got {rule!r}")
+    if not isinstance(rule, Rule):
+        raise TypeError(f"rule must be a Rule, such as IWAL() with its brackets; got {rule!r}")
+    if inherits(rule, Rule, "slack"):
+        raise TypeError(f"rule must have a method slack(run), and {rule.name} has none")
     return rule
 
 

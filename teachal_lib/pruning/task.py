@@ -9,7 +9,7 @@ from ..checks import inherits
 from ..limits import reserve
 from .arrays import Floats, batches, count_rows, deal, generator
 from .hypotheses import Hyperplanes, Hypotheses
-from .losses import Loss, in_range
+from .losses import Loss, guarded
 from .oracle import Teacher
 
 FIRST_TEACHER = -1  # its index, since it need not be in the class
@@ -36,9 +36,9 @@ class Task:
     ) -> None:
         if not isinstance(H, Hypotheses):
             raise TypeError(f"H must be Hyperplanes, Thresholds, Models or Scores; got {type(H)}")
-        self.rule, self.H, self.X, self.loss = rule, H, X, loss or H.loss
-        if not isinstance(self.loss, Loss):
-            raise TypeError(f"loss must be a Loss, such as PaperLoss(); got {self.loss!r}")
+        self.rule, self.H, self.X = rule, H, X
+        self.loss = loss or getattr(rule, "loss", None) or H.loss
+        self._guarded = guarded(self.loss)
         self.linear = H.linear
         if rule.n_new and not (self.linear and inherits(H, Hyperplanes, "features")):
             raise ValueError("n_new needs Hyperplanes or Thresholds, whose weights can be mixed")
@@ -86,9 +86,7 @@ class Task:
 
     def loss_function(self) -> Callable[[Floats, Any], Floats]:
         """The loss, with the checks that it needs in a loop and no others."""
-        loss = self.loss
-        if not inherits(loss, Loss, "__call__") or type(loss).formula.__module__ != Loss.__module__:
-            return lambda scores, y: in_range(loss(loss.checked(scores), y), scores.shape, loss)
-        if loss.bound < np.inf:
+        loss = self._guarded
+        if loss is not self.loss or loss.bound < np.inf:
             return loss
         return lambda scores, y: loss.formula(scores, y, np.inf)

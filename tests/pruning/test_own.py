@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 from teachal_lib import (
     BTAL,
@@ -47,6 +48,17 @@ def test_a_loss_from_scratch():
     assert same(simulate(Betting(), H, x, y, loss=Logistic()), simulate(Betting(), H, x, y))
 
 
+def test_a_rule_may_bring_its_loss():
+    rule = type("Mine", (IWAL,), {"loss": ZeroOne()})()
+    assert same(simulate(rule, H, x, y), simulate(IWAL(), H, x, y, loss=ZeroOne()))
+
+
+def test_a_misnamed_probability_is_refused():
+    for name in ("probabilty", "query_probability"):
+        with pytest.raises(TypeError, match="did you mean probability"):
+            type("Mine", (IWAL,), {name: lambda self, run: 1})()
+
+
 def test_an_overridden_loss():
     class Halved(ZeroOne):
         def __call__(self, scores, y):
@@ -68,6 +80,8 @@ def test_a_loss_outside_the_unit_interval_is_refused(formula):
     loss = type("Mine", (Loss,), {"__call__": lambda self, scores, y: formula(scores)})()
     with pytest.raises(ValueError, match=r"Mine must give a number in \[0, 1\]"):
         risks(H, x, y, loss)
+    with pytest.raises(ValueError, match=r"Mine must give a number in \[0, 1\]"):
+        btal_plus(LogisticRegression(), H[10], x[:, None], y, loss=loss)
 
 
 def test_a_query_probability():
