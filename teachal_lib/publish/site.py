@@ -14,7 +14,7 @@ lazy from jupyter_book.sphinx import build_sphinx
 lazy from sphinx.util.console import nocolor
 
 from teachal_lib.files import digest, write_text
-from teachal_lib.publish import editions, ownership, verdicts
+from teachal_lib.publish import editions, ownership, verdicts, widgets
 from teachal_lib.publish.source import Json, Notebook, book_files, pages
 
 WORK = Path("stage", "teachal-cache")  # in the build folder: the one place that is ours to empty
@@ -123,6 +123,7 @@ def render(
     }
     custom = {f"{name}.html" for name, run in shown.items() if run.get("with")}
     files["book/claims.md"] = verdicts.page(claims, totals, custom).encode()
+    scripts = widgets.move_out(shown)
     for nb in book:
         files[f"{nb.name}.ipynb"] = editions.for_book(nb, shown[nb.name], totals).encode()
     work, site, new = build / WORK, build / "html", build / WORK / "site"
@@ -134,6 +135,8 @@ def render(
         shutil.copytree(work / "html", new, copy_function=shutil.copyfile)
         write_text(new / "claims.json", json.dumps(claims, indent=1, ensure_ascii=False) + "\n")
         write_text(new / "index.html", REDIRECT.format(pages(root)[0]))
+        for name, script in scripts.items():
+            write_text(new / name, script)
         _add_downloads(root, book, new / "downloads")
         made = ownership.listing(new)
         # Version 0.1 kept no record. It made the same files, and those that it left in its cache.

@@ -2,14 +2,18 @@
 
 lazy from .base import Control, Widget
 lazy from .candidates import candidate_set, front_page
+lazy from .curves import Band, Curves, beside
 lazy from .game import query_game
 lazy from .guarantees import bounds
 lazy from .hull import self_improvement
 lazy from .stepper import label_and_seed
 
 __all__ = [
+    "Band",
     "Control",
+    "Curves",
     "Widget",
+    "beside",
     "bounds",
     "candidate_set",
     "front_page",

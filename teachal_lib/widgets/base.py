@@ -2,49 +2,90 @@
 
 import base64
 import gzip
+import hashlib
 import itertools
 import json
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
-from math import log10
+from numbers import Real
 from typing import Any
 
 import anywidget
-import ipywidgets
+import numpy as np
 import traitlets
 
-from teachal_lib.widgets.scene import Part, pack
+from teachal_lib.widgets.scene import Part, pack, pack_in_pieces
+
+RESERVED = ("at", "asked", "view")  # what a widget's address holds beside its controls
 
 
-def _asset(name: str) -> str:
-    return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+@cache
+def _code() -> str:
+    """The browser's side. It defines `teachal`, and nothing else."""
+    assets = files(__package__) / "assets"
+    names = ["draw.js", "layout.js", "drivers.js", "sources.js", "room.js", "widget.js"]
+    css, *scripts = ((assets / name).read_text("utf-8") for name in ["widget.css", *names])
+    return f'(() => {{\n"use strict";\nconst STYLE = {json.dumps(css)};\n{"".join(scripts)}}})();'
+
+
+def _text(value: Any) -> str:
+    return f"{float(f'{value:.3g}'):g}" if isinstance(value, float) else str(value)
 
 
 @dataclass(frozen=True)
 class Control:
-    """A setting of a widget: a menu, or a slider if it has a `span`."""
+    """A setting of a widget: a slider if it has a `span` or five numbers, and otherwise a menu.
+
+    One with a single preset appears only where there is a kernel.
+    """
 
     name: str  # the keyword that the widget's `draw` takes
     label: str
     start: Any
     presets: Sequence[Any]  # the values on offer without a kernel
-    span: tuple[float, float] | None = None  # the values on offer with one
+    span: tuple[float, float] | None = None  # with one, about a hundred more from this range
     log: bool = False
-    free: bool = False  # its presets combine with all others; the rest vary one at a time
 
     def __post_init__(self) -> None:
         if self.start not in self.presets:
             raise ValueError(f"the presets of {self.name!r} must include its start, {self.start!r}")
+        if len(self.stops()) < len(self.presets):
+            raise ValueError(f"the presets of {self.name!r} must differ in their first 3 digits")
+        if self.name in RESERVED:
+            raise ValueError(f"a control may not be named {self.name!r}: addresses use that name")
+
+    def stops(self, live: bool = False) -> dict[str, Any]:
+        """The values on offer, under the text that shows each."""
+        stops = {_text(value): value for value in self.presets}
+        if not live or self.span is None:
+            return stops
+        more = (np.geomspace if self.log else np.linspace)(*self.span, 101)
+        whole = all(isinstance(value, int | np.integer) for value in self.presets)
+        values = [round(v) if whole else float(f"{v:.3g}") for v in more.tolist()]
+        stops = {_text(value): value for value in values} | stops
+        return dict(sorted(stops.items(), key=lambda stop: stop[1]))
+
+    def described(self, live: bool = False) -> dict[str, Any]:
+        """What the browser needs to show it."""
+        numbers = all(isinstance(value, Real) for value in self.presets)
+        return {
+            "name": self.name,
+            "label": self.label,
+            "options": list(self.stops(live)),
+            "start": _text(self.presets[list(self.presets).index(self.start)]),
+            "slider": self.span is not None or (numbers and len(self.presets) >= 5),
+        }
 
 
 @dataclass(frozen=True)
 class Widget:
     """Controls, and a function from their values to a scene.
 
-    Displayed, it computes the scenes of its presets and then needs no kernel. `live` gives the
-    form that computes a scene whenever a control moves.
+    Displayed, it computes a scene for every mix of the presets, and then needs no kernel. While
+    it has one, its sliders also offer the values in between.
     """
 
     name: str
@@ -54,102 +95,63 @@ class Widget:
     draw: Callable[..., Part]
 
     def presets(self) -> Iterator[dict[str, Any]]:
-        """Yield the settings that work without a kernel."""
-        free = [c for c in self.controls if c.free]
-        changes = [
-            {c.name: value}
-            for c in self.controls
-            for value in c.presets
-            if not c.free and value != c.start
-        ]
-        for change, values in itertools.product(
-            [{}, *changes], itertools.product(*(c.presets for c in free))
-        ):
-            chosen = {c.name: value for c, value in zip(free, values, strict=True)}
-            yield {c.name: c.start for c in self.controls} | chosen | change
+        """Yield the settings that work without a kernel: every mix of the presets."""
+        for values in itertools.product(*(c.presets for c in self.controls)):
+            yield {c.name: value for c, value in zip(self.controls, values, strict=True)}
 
     def html(self) -> str:
         """Return HTML that holds the whole widget and makes no request."""
-        return self._static().html()
+        return self._html(f"teachal-{uuid.uuid4().hex}")
 
-    def live(self) -> ipywidgets.VBox:
-        """Return the widget under ipywidgets controls that recompute it for any value."""
-        inputs = {control.name: _input(control) for control in self.controls}
+    def live(self) -> Link:
+        """Return a Jupyter widget that computes nothing beforehand, and so needs its kernel."""
+        return Link(self)
 
-        def table() -> str:
-            return self._table([], {"": self.draw(**{k: w.value for k, w in inputs.items()})})
-
-        view = View(table=table())
-
-        def recompute(_: Any) -> None:
-            view.table = table()
-
-        def reset(*_: Any) -> None:
-            with view.hold_sync():
-                for control in self.controls:
-                    inputs[control.name].value = control.start
-
-        view.on_msg(reset)
-        for widget in inputs.values():
-            widget.observe(recompute, "value")
-        row = ipywidgets.Box(list(inputs.values()), layout={"flex_flow": "row wrap"})
-        return ipywidgets.VBox([row, view])
-
-    def _static(self) -> View:
-        controls = [
-            {
-                "label": c.label,
-                "options": [f"{v:.3g}" if isinstance(v, float) else str(v) for v in c.presets],
-                "start": c.presets.index(c.start),
-                "slider": c.span is not None,
-                "free": c.free,
-            }
-            for c in self.controls
-        ]
-        scenes = {
-            ",".join(str(c.presets.index(s[c.name])) for c in self.controls): self.draw(**s)
-            for s in self.presets()
-        }
-        return View(table=self._table(controls, scenes))
-
-    def _table(self, controls: list[dict[str, Any]], scenes: dict[str, Part]) -> str:
+    def described(self, live: bool = False) -> dict[str, Any]:
+        """Its words and controls, for the browser."""
         words = {"name": self.name, "question": self.question, "about": self.about}
-        return pack(Part(**words, controls=controls, scenes=scenes))
+        return words | {"controls": [control.described(live) for control in self.controls]}
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        view = self._static()
-        data, metadata = view._repr_mimebundle_(**options) or ({}, {})
-        return data | {"text/plain": self.about, "text/html": view.html()}, metadata
+    def _html(self, element: str) -> str:
+        """The runs are in pieces, which publish/widgets.py finds and moves to files."""
+        pieces, index = pack_in_pieces([self.draw(**settings) for settings in self.presets()])
+        stored = [base64.b64encode(gzip.compress(p.encode(), 6, mtime=0)) for p in (index, *pieces)]
+        names = [hashlib.sha256(piece).hexdigest()[:16] for piece in stored]
+        head = json.dumps(self.described() | {"runs": names}).replace("<", r"\u003c")
+        runs = "".join(
+            f'<script type="text/plain" data-runs="{name}">{piece.decode()}</script>'
+            for name, piece in zip(names, stored, strict=True)
+        )
+        return (
+            f'<div id="{element}"><noscript>This interactive figure needs JavaScript.</noscript>'
+            f"{runs}<script data-teachal-code>{_code()}</script>"
+            f"<script>teachal.show(document.currentScript.parentElement, {head})</script></div>"
+        )
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        # The link is never displayed. In JupyterLab it finds this HTML, and lends it the kernel.
+        return {"text/plain": self.about, "text/html": self._html(Link(self).element)}
 
 
-class View(anywidget.AnyWidget):
-    """The browser's side: it draws the scenes of `table`, and sends a message on Reset."""
+class Link(anywidget.AnyWidget):
+    """Answers a browser's requests for the scenes of a widget."""
 
-    _esm = "\n".join(map(_asset, ["draw.js", "drivers.js", "widget.js"]))
-    _css = _asset("widget.css")
-    table = traitlets.Unicode().tag(sync=True)
+    _esm = f"{_code()}\nexport default teachal.link;"
+    element = traitlets.Unicode().tag(sync=True)
 
-    def html(self) -> str:
-        """Return the same code and table, compressed, behind a loader that needs no Jupyter."""
-        content = json.dumps([self._esm, self._css, self.table], ensure_ascii=False)
-        payload = base64.b64encode(gzip.compress(content.encode(), 6)).decode()
-        page = _asset("page.html").replace("ELEMENT", f"teachal-{uuid.uuid4().hex}")
-        return page.replace("PAYLOAD", payload)
+    def __init__(self, widget: Widget) -> None:
+        super().__init__(element=f"teachal-{uuid.uuid4().hex}")
+        self.widget = widget
+        self.on_msg(lambda _, asked, __: self.send(asked | self.answer(asked.get("values"))))
 
-
-def _input(control: Control) -> ipywidgets.ValueWidget:
-    shared = {
-        "value": control.start,
-        "description": control.label,
-        "style": {"description_width": "11em"},
-        "layout": {"width": "27em", "max_width": "100%"},
-    }
-    if control.span is None:
-        return ipywidgets.Dropdown(options=control.presets, **shared)
-    low, high = control.span
-    if isinstance(control.start, int):
-        return ipywidgets.IntSlider(min=low, max=high, **shared)
-    shared["readout_format"] = ".3g"
-    if control.log:
-        return ipywidgets.FloatLogSlider(min=log10(low), max=log10(high), step=0.02, **shared)
-    return ipywidgets.FloatSlider(min=low, max=high, step=(high - low) / 100, **shared)
+    def answer(self, values: Sequence[str] | None) -> dict[str, Any]:
+        """The scene at these stops, or what kept it from being drawn. For None, the controls."""
+        if values is None:
+            return self.widget.described(live=True)
+        chosen = zip(self.widget.controls, values, strict=True)
+        try:
+            return {
+                "table": pack(self.widget.draw(**{c.name: c.stops(True)[v] for c, v in chosen}))
+            }
+        except Exception as error:  # Jupyter would only log it, and leave the reader waiting
+            return {"error": f"{type(error).__name__}: {error}"}

@@ -1,6 +1,7 @@
 """The candidate set of two rules, side by side, as it shrinks."""
 
 from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,13 @@ SIZE, INPUTS, SHARPNESS, SHOWN = 200, 300, 12, 80
 ROUNDS = plane.frames(1, 30_000, 57)
 CLOCK = clock("Round t", ROUNDS, 5000)
 ASPECT, EXCESS = 0.8, axis("true risk over h*'s", -0.03, 0.45)
+VIEWS = ["Data space", "Parameter space", "Against the slack", "All three"]
+UNSCALED = ("Betting", "Passive")  # the rules that have no slack
+AFTER = each(f"After {counted(t, 'round')}, " for t in ROUNDS)
+BOUGHT, ASKED = (
+    (axis(x, 0.8, 1.2 * ROUNDS[-1], log=True), axis(y, -0.06 * top, 1.06 * top))
+    for x, y, top in [("labels asked for", "candidates left", SIZE), ("round t", "share asked", 1)]
+)
 TOP = 0.5  # of the loss panel: larger gaps are drawn at this height
 
 
@@ -59,9 +67,8 @@ class Side:
         self.slope, self.intercept = plane.coordinates(p.H)
         self.leader, self.stop = run.seen(run.trace.leader), plane.lifetimes(run.trace)
         self.left, self.labels = run.seen(run.trace.n_candidates), run.seen(run.trace.labels)
-        self.data = self._data_space(turn)
         test = self._wealth() if name == "Betting" else self._losses()
-        self.panels = [self.data, self._parameter_space(), test]
+        self.panels = [self._data_space(turn), self._parameter_space(), test]
         self.heading = self._heading()
         self.sentences = self._sentences()
 
@@ -116,7 +123,7 @@ class Side:
             mark("dots", INK, a[best], b[best], shape="star", size=8, stop=self.stop[best],
                  label="h*"),
             mark("dots", RED, a[best], b[best], shape="cross", size=7, width=4,
-                 start=self.stop[best]),
+                 start=self.stop[best], label="h*, if dropped"),
             mark("dots", INK, each(a[self.leader]), each(b[self.leader]), shape="ring", size=9,
                  width=1, label="leader"),
         ]  # fmt: skip
@@ -127,33 +134,36 @@ class Side:
         """Each candidate as a dot, at its true risk and its height in each frame."""
         p, heights = self.problem, np.where(self.run.alive, heights.round(3), np.nan)
         return [
-            mark("dots", self.colour, p.risks - p.risk, each(heights), size=2.6, linked=True),
-            mark("dots", INK, 0, each(heights[:, [p.best]]), shape="star", size=8),
-        ]
+            mark("dots", self.colour, p.risks - p.risk, each(heights), size=2.6, linked=True,
+                 label=f"{self.name} candidate"),
+            mark("dots", INK, 0, each(heights[:, [p.best]]), shape="star", size=8, label="h*"),
+        ]  # fmt: skip
 
     def _losses(self) -> Part:
         run, losses = self.run, self.run.losses()
         gaps = losses - losses[np.arange(len(ROUNDS)), self.leader, None]
         slack = np.nan_to_num(run.latest(run.trace.slack), nan=np.inf, posinf=np.inf)
-        height, notes = np.minimum(slack, 1), [f"{s:.3g}" for s in slack]
-        marks = [mark("segments", INK, -1, each(height), x2=1, y2=each(height), width=1.5)]
+        height, notes = np.minimum(slack, 1), [f"{s:.3g}" if s < np.inf else "" for s in slack]
+        marks = [
+            mark("segments", INK, -1, each(height), x2=1, y2=each(height), width=1.5, label="slack")
+        ]
         if self.name == "IWAL-D":  # each candidate has its own slack, between Δ_t and 2Δ_t
             band = np.minimum(slack[:, None] * [1, 1, 0.5, 0.5], 1)
             marks.append(mark("area", INK, [-1, 1, 1, -1], each(band), opacity=0.15))
-            notes = [f"{s / 2:.2g} to {s:.2g}" for s in slack]
+            notes = [f"{s / 2:.2g} to {s:.2g}" if s < np.inf else "" for s in slack]
         if self.name == "Passive":
             marks, notes = [], ["never drops"] * len(ROUNDS)
         marks += self._against_risk(gaps.clip(0, TOP))
-        y = axis("loss over leader's", -0.04, 1.04 * TOP)
+        y = axis("excess loss", -0.04, 1.04 * TOP)
         return panel("Loss against slack", EXCESS, y, marks, ASPECT, each(notes))
 
     def _wealth(self) -> Part:
         """Betting has no slack: it drops a candidate once the bets against it have won 2/δ."""
         goal = 2 / self.run.rule.delta
         won = np.array([wealth(self.run.until(t)) for t in ROUNDS])
-        marks = [mark("segments", INK, -1, goal, x2=1, y2=goal, width=1.5)]
+        marks = [mark("segments", INK, -1, goal, x2=1, y2=goal, width=1.5, label="goal")]
         marks += self._against_risk(np.maximum(won, 0.1))
-        y = axis("wealth won against it", 0.06, 2 * goal, log=True)
+        y = axis("wealth", 0.06, 2 * goal, log=True)
         return panel("Wealth against goal", EXCESS, y, marks, ASPECT, f"2/δ = {goal:.3g}")
 
     def _heading(self) -> dict[str, object]:
@@ -177,48 +187,50 @@ class Side:
             for labels, left, has_best in zip(self.labels, self.left, kept, strict=True)
         ]
 
-    def curve(self, x: np.ndarray, y: np.ndarray, dashed: bool) -> list[Part]:
-        """y against x: faint for the whole run, solid up to this frame."""
+    def curves(self, dashed: bool) -> list[list[Part]]:
+        """Its marks in the two charts of cost: faint for the whole run, solid up to this frame."""
+        spent = np.where(self.labels > 0, self.labels, np.nan)
         return [
-            mark("line", self.colour, x, y, opacity=0.25),
-            mark("line", self.colour, x, y, start=ROUNDS, width=3, dashed=dashed),
-            mark("dots", self.colour, each(x), each(y), size=5.5),
-        ]
+            [
+                mark("line", self.colour, x, y, opacity=0.25),
+                mark("line", self.colour, x, y, start=ROUNDS, width=3, dashed=dashed,
+                     label=self.name),
+                mark("dots", self.colour, each(x), each(y), size=5.5),
+            ]
+            for x, y in [(spent, self.left), (ROUNDS, self.labels / ROUNDS)]
+        ]  # fmt: skip
 
 
-_cached_side = lru_cache(maxsize=64)(Side)
+class Shown(NamedTuple):
+    """All that scenes need of a side. It leaves out the run, which is far larger."""
 
-
-def side(name: str, noise: float, delta: float, scale: float, turn: float, seed: int) -> Side:
-    """A rule's run, shared by all scenes that differ only in settings that it ignores."""
-    delta = 0.1 if name == "Passive" else delta
-    scale = 1.0 if name in ("Passive", "Betting") else scale
-    return _cached_side(name, noise, delta, scale, turn * (name == "BTAL"), seed)
+    groups: list[Part]  # one for each of VIEWS
+    words: Part
+    solid: list[list[Part]]
+    dashed: list[list[Part]]
 
 
 @lru_cache(maxsize=256)
-def _curves(side: Side, dashed: bool) -> tuple[list[Part], list[Part]]:
-    spent = np.maximum(side.labels, 1)
-    return side.curve(spent, side.left, dashed), side.curve(ROUNDS, side.labels / ROUNDS, dashed)
+def _shown(*settings: Any) -> Shown:
+    side = Side(*settings)
+    layouts = [*([one] for one in side.panels), side.panels]
+    groups = [group(p, view=view, **side.heading) for p, view in zip(layouts, VIEWS, strict=True)]
+    return Shown(groups, each(side.sentences), side.curves(False), side.curves(True))
 
 
-def _compare(sides: list[Side], compact: bool = False) -> Part:
-    first, second = sides
-    (left, asked), (more_left, more_asked) = _curves(first, False), _curves(second, True)
-    last = 1.2 * ROUNDS[-1]
-    charts = [
-        panel("What the labels buy", axis("labels asked for", 0.8, last, log=True),
-              axis("candidates left", -0.06 * SIZE, 1.06 * SIZE), left + more_left, 0.2),
-        panel("What the rounds cost", axis("round t", 0.8, last, log=True),
-              axis("share asked", -0.06, 1.06), asked + more_asked, 0.2),
-    ]  # fmt: skip
-    groups = [group([s.data] if compact else s.panels, **s.heading) for s in sides]
-    text = [
-        each(f"After {counted(t, 'round')}, " for t in ROUNDS),
-        each(first.sentences),
-        each(second.sentences),
+def shown(name: str, noise: float, delta: float, scale: float, turn: float, seed: int) -> Shown:
+    """A rule's run, shared by all scenes that differ only in settings that it ignores."""
+    delta = 0.1 if name == "Passive" else delta
+    scale = 1.0 if name in UNSCALED else scale
+    return _shown(name, noise, delta, scale, turn * (name == "BTAL"), seed)
+
+
+def _charts(first: Shown, second: Shown) -> list[Part]:
+    left, asked = (a + b for a, b in zip(first.solid, second.dashed, strict=True))
+    return [
+        panel("What the labels buy", *BOUGHT, left, ASPECT),
+        panel("What the rounds cost", *ASKED, asked, ASPECT),
     ]
-    return scene([*groups, group(charts[: 1 if compact else 2])], text, clock=CLOCK)
 
 
 _STORY = (
@@ -233,33 +245,49 @@ def candidate_set(seed: int = 0) -> Widget:
     """Any two rules on one stream: in data space, in parameter space, and against the slack."""
 
     def draw(first: str, second: str, **settings: float) -> Part:
-        return _compare([side(name, **settings, seed=seed) for name in (first, second)])
+        a, b = (shown(name, **settings, seed=seed) for name in (first, second))
+        text: list[str | Part] = [AFTER, a.words, b.words]
+        if settings["scale"] != 1:
+            text += [
+                f"{name} has no slack to scale. " for name in UNSCALED if name in (first, second)
+            ]
+        if settings["turn"] and "BTAL" not in (first, second):
+            text.append("Neither rule consults the teacher.")
+        return scene([*a.groups, *b.groups, group(_charts(a, b), view="Cost")], text, clock=CLOCK)
 
     return Widget(
         "Candidate set",
-        "Drag the round back and press Play. Which rule narrows the field sooner? Then lower the "
-        "slack scale until one of them loses the best line, h*.",
-        _STORY + " In parameter space each line is one dot. The third panel plots each "
+        "Drag the round back and press Play. Which rule narrows the field sooner? Then raise the "
+        "noise and lower the slack scale. Does the best line, h*, survive?",
+        _STORY + " In parameter space each line is one dot. Against the slack plots each "
         "candidate's importance-weighted loss, less the leader's, against its true risk, less "
         f"that of h*; gaps above {TOP} are drawn at {TOP}. The black line is the slack at "
-        "the last label, which starts above the panel. Betting has no slack to scale: its "
-        "panel shows what the bets against each candidate have won, starting from 1. Point at a "
-        "candidate to find it in all three panels. The teacher is h* turned by the chosen angle, "
+        "the last label, which may lie above the panel. Betting has no slack to scale: its "
+        "panel shows what the bets against each candidate have won, starting from 1. Under All three, point at a "
+        "candidate to find it in each panel. The teacher is h* turned by the chosen angle, "
         "and only BTAL consults it.",
         [
-            Control("first", "First rule", "IWAL", RULES, free=True),
-            Control("second", "Second rule", "BTAL", RULES, free=True),
-            Control("noise", "Label noise", 0.05, [0.0, 0.05, 0.25], (0, 0.5)),
-            Control("delta", "Failure chance δ", 0.1, [1e-6, 0.1, 0.9], (1e-6, 0.99), log=True),
-            Control("scale", "Slack scale", 1.0, [0.003, 0.03, 0.3, 1.0], (0.001, 3), log=True),
-            Control("turn", "Teacher's error (°)", 0, [0, 45, 90, 180], (0, 180)),
+            Control("first", "First rule", "IWAL", RULES),
+            Control("second", "Second rule", "BTAL", RULES),
+            Control("noise", "Label noise", 0.05, [0.0, 0.05, 0.15, 0.25, 0.4], (0, 0.5)),
+            Control("delta", "Failure chance δ", 0.1, [0.1], (1e-6, 0.99), log=True),
+            Control(
+                "scale", "Slack scale", 1.0, [0.003, 0.03, 0.1, 0.3, 1.0], (0.001, 3), log=True
+            ),
+            Control("turn", "Teacher's error (°)", 0, [0, 45, 90, 135, 180], (0, 180)),
         ],
         draw,
     )
 
 
 def front_page(seed: int = 0) -> Widget:
-    """IWAL beside BTAL, in data space only."""
+    """IWAL beside BTAL, with nothing to set."""
+
+    def draw() -> Part:
+        a, b = (shown(name, 0.05, 0.1, 1.0, 0, seed) for name in ("IWAL", "BTAL"))
+        groups = [a.groups[0], b.groups[0], group(_charts(a, b), view="Cost")]
+        return scene(groups, [AFTER, a.words, b.words], clock=CLOCK)
+
     return Widget(
         "IWAL beside BTAL",
         "Drag the slider back and press Play. Both learners see the same points. Which one closes "
@@ -267,5 +295,5 @@ def front_page(seed: int = 0) -> Widget:
         _STORY
         + " The closer BTAL's leader is to a teacher, here h* itself, the smaller its slack.",
         [],
-        lambda: _compare([side(name, 0.05, 0.1, 1.0, 0, seed) for name in ("IWAL", "BTAL")], True),
+        draw,
     )

@@ -96,7 +96,8 @@ def _describe(query: Query, length: int) -> Part:
         marks.append(mark("segments", INK, [a, 0], [0, b], x2=[a, 99], y2=[99, b], dashed=True))
     call = f"SEED({label}; class {query.kind - 1})" if query.kind else f"LABEL({label})"
     spot = {} if query.kind else {"x": height[0], "y": -chain[0]}
-    return Part(kind=query.kind, label=label, call=call, marks=marks, **spot)
+    code = "-".join([("label", "seed0", "seed1")[query.kind], *(f"{c}{h}" for c, h in parts)])
+    return Part(kind=query.kind, label=label, call=call, code=code, marks=marks, **spot)
 
 
 def _game(chains: int, length: int) -> tuple[list[State], Part]:
@@ -186,8 +187,8 @@ def query_game() -> Widget:
         "two chains, each dot of the second panel is a labelling, and the dashed lines show where "
         "the query can cut. Two chains round the number of labellings to a square.",
         [
-            Control("chains", "Chains", "two", ["one", "two"], free=True),
-            Control("labellings", "Labellings", 25, [9, 16, 25, 36], (4, 36), free=True),
+            Control("chains", "Chains", "two", ["one", "two"]),
+            Control("labellings", "Labellings", 25, [4, 9, 16, 25, 36], (4, 36)),
         ],
         _draw,
     )

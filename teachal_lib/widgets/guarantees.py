@@ -160,13 +160,14 @@ def bounds(seed: int = 0) -> Widget:
         "measurements. A bound wavers where the leader, and so the feedback, changes. "
         "Theorem 13 is Theorem 9 with ε reduced by the teacher's proved gains.",
         [
-            Control("teacher", "Teacher", "good", list(LEANS), free=True),
-            Control("size", "Size of H", 64, [16, 64, 512], (16, 512)),
-            Control("delta", "Failure chance δ", 0.1, [1e-6, 0.1, 0.9], (1e-6, 0.99), log=True),
-            Control("theta", "θ, × measured", 1.0, [0.5, 1.0, 4.0], (0.25, 16), log=True),
+            Control("teacher", "Teacher", "good", list(LEANS)),
+            Control("size", "Size of H", 64, [16, 32, 64, 128, 512], (16, 512)),
+            Control("delta", "Failure chance δ", 0.1, [1e-6, 1e-3, 0.01, 0.1, 0.5],
+                    (1e-6, 0.99), log=True),
+            Control("theta", "θ, × measured", 1.0, [1.0], (0.25, 16), log=True),
             Control("epsilon", "ε, × measured", 1.0, [0.3, 1.0, 3.0, 10.0, 20.0, 50.0], (0.1, 100),
-                    log=True, free=True),
-            Control("feedback", "Extra feedback", 0.0, [0.0, 0.3, 0.6, 1.0], (0, 1)),
+                    log=True),
+            Control("feedback", "Extra feedback", 0.0, [0.0, 0.25, 0.5, 0.75, 1.0], (0, 1)),
         ],
         draw,
     )  # fmt: skip

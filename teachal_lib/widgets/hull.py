@@ -118,8 +118,8 @@ def self_improvement(seed: int = 0) -> Widget:
 
     return Widget(
         "Self-improvement",
-        "The learner has already mixed a better line than its teacher. Press Play: how long until "
-        "the test believes it? Then move the class closer to the truth.",
+        "Press Play. Does the learner mix a better line than its teacher, and does the test come "
+        "to believe it? Try a class that is closer to the truth, and one that is farther.",
         "The initial class is a ring of poor lines, and its best member is the first teacher. "
         "After each label BTAL mixes two good candidates into a new one, which lies inside their "
         "hull. β is how much better than the teacher the newborn looks, less a margin of "
@@ -128,11 +128,10 @@ def self_improvement(seed: int = 0) -> Widget:
         "With generation the paper's proofs have a gap, so Corollary 12's line is a claim, not a "
         "guarantee.",
         [
-            Control("distance", "Distance from truth", 1.0, [0.25, 0.5, 0.75, 1.0], (0.05, 1),
-                    free=True),
-            Control("size", "Size of the class", 6, [3, 6, 12, 40], (3, 60)),
-            Control("noise", "Label noise", 0.0, [0.0, 0.1, 0.3], (0, 0.5)),
-            Control("scale", "Slack scale", 1.0, [0.03, 0.1, 0.3, 1.0], (0.01, 3), log=True),
+            Control("distance", "Distance from truth", 1.0, [0.1, 0.25, 0.5, 0.75, 1.0], (0.05, 1)),
+            Control("size", "Size of the class", 6, [6], (3, 60)),
+            Control("noise", "Label noise", 0.0, [0.0, 0.05, 0.1, 0.2, 0.3], (0, 0.5)),
+            Control("scale", "Slack scale", 1.0, [0.01, 0.03, 0.1, 0.3, 1.0], (0.01, 3), log=True),
         ],
         draw,
     )  # fmt: skip

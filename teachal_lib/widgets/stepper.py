@@ -198,10 +198,10 @@ def label_and_seed(seed: int = 0) -> Widget:
         "chooses among valid answers. Plain moves each cut to pass through the guess, as its "
         "guarantee requires. Fast does not, and reuses known points for free cuts.",
         [
-            Control("method", "Learner", "Plain", ["Plain", "Fast"], free=True),
+            Control("method", "Learner", "Plain", ["Plain", "Fast"]),
             Control("gamma", "Margin γ", 0.01, [0.001, 0.01, 0.03, 0.1, 0.5], (0.001, 0.5),
-                    log=True, free=True),
-            Control("policy", "Seed policy", "far", POLICIES, free=True),
+                    log=True),
+            Control("policy", "Seed policy", "far", POLICIES),
         ],
         draw,
     )  # fmt: skip

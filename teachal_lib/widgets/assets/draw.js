@@ -1,9 +1,17 @@
-// Turns one frame of a scene (see scene.py) into markup. It knows nothing of learning.
+// Turns one frame of a plot (see scene.py) into SVG. It knows nothing of learning.
 
 const escape = (text) => String(text).replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`);
 const number = (value) => value.toLocaleString("en-US", { maximumSignificantDigits: 6 });
-const brief = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
+const brief = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 4 });
 const ink = (colour) => `style="--c:${escape(colour)}"`;
+const SCRIPT = /([_^])\{([^{}]*)\}/g;
+const plain = (text) => String(text).replace(SCRIPT, "$2");
+const rich = (text) => escape(text).replace(SCRIPT, (_, sign, inner) =>
+  sign === "_" ? `<sub>${inner}</sub>` : `<sup>${inner}</sup>`);
+const richSvg = (text) => escape(text).replace(SCRIPT, (_, sign, inner) => {
+  const dy = sign === "_" ? 3 : -5;
+  return `<tspan dy="${dy}" font-size="75%">${inner}</tspan><tspan dy="${-dy}">\u200b</tspan>`;
+});
 
 // Each shape has radius 1. Those that are not solid are stroked.
 const SHAPES = {
@@ -21,16 +29,26 @@ function scale({ low, high, log }, from, to) {
   return (v) => Math.round(10 * (from + slope * (warp(v) - warp(low)))) / 10;
 }
 
-function ticks({ low, high, log, ticks }, most) {
-  if (ticks) return ticks;
+function ticks({ low, high, log, ticks: given }, most) {
+  if (given) return given;
   if (log) [low, high] = [Math.log10(low), Math.log10(high)];
   const rough = (high - low) / Math.max(most, 2);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = log ? Math.ceil(rough) : [1, 2, 5, 10].find((k) => k * power >= rough) * power;
   const found = [];
-  for (let k = Math.ceil(low / step - 1e-9) + 0; k * step <= high + 1e-9; k++) {
+  const name = (v) => v && (Math.abs(v) < 1e-3 || Math.abs(v) >= 1e15)
+    ? Number(v.toPrecision(3)).toExponential().replace("+", "")
+    : brief.format(v).replace("K", "k");
+  // Under two decades, the powers of ten are too few.
+  if (log && high - low < 2) {
+    const values = [-1, 0, 1, 2].flatMap((k) => [1, 2, 5].map((m) => m * 10 ** (Math.floor(low) + k)))
+      .filter((v) => v >= 10 ** low * 0.999 && v <= 10 ** high * 1.001);
+    if (values.length < 2) return ticks({ low: 10 ** low, high: 10 ** high }, most);
+    if (values.length <= most) return values.map((v) => [v, name(v)]);
+  }
+  for (let k = Math.ceil(low / step - 1e-9) + 0; k <= high / step + 1e-9; k++) {
     const value = log ? 10 ** (k * step) : k * step;
-    found.push([value, brief.format(value).replace("K", "k").replace("-", "−")]);
+    found.push([value, name(value).replaceAll("-", "−")]);
   }
   return found;
 }
@@ -60,7 +78,7 @@ function drawMark(mark, found) {
     line: () => [`<polyline points="${points()}"/>`],
     area: () => [`<polygon points="${points()}"/>`],
     text: () => found.map(({ x, y }) =>
-      `<text x="${x}" y="${y + (mark.dy ?? 0)}" text-anchor="${mark.anchor ?? "middle"}">${escape(mark.text)}</text>`),
+      `<text x="${x}" y="${y + (mark.dy ?? 0)}" text-anchor="${mark.anchor ?? "middle"}">${richSvg(mark.text)}</text>`),
   }[kind]();
   const solid = kind === "area" || kind === "text" || (kind === "dots" && SHAPES[shape].solid);
   const paint = solid
@@ -69,41 +87,27 @@ function drawMark(mark, found) {
   return `<g ${ink(mark.colour)} ${paint} ${mark.dashed ? 'stroke-dasharray="6 4"' : ""}>${body.join("")}</g>`;
 }
 
-function drawPanel(panel, width, time) {
-  const [left, bottom, top, right] = [46, 37, 6, 10];
-  const w = width - left - right;
-  const h = Math.round(Math.min(Math.max(w * panel.aspect, 120), 340));
+const MARGIN = { left: 50, bottom: 36, top: 5, right: 12 };
+
+function drawPlot(panel, width, height, time) {
+  const { left, bottom, top, right } = MARGIN;
+  const [w, h] = [Math.round(width - left - right), Math.round(height - top - bottom)];
   const [X, Y] = [scale(panel.x, 0, w), scale(panel.y, h, 0)];
   const across = ticks(panel.x, w / 42).map(([v, text]) =>
-    `<path d="M${X(v)},0V${h + 3}"/><text x="${X(v)}" y="${h + 16}">${escape(text)}</text>`);
-  const down = ticks(panel.y, h / 28).map(([v, text]) =>
-    `<path d="M-3,${Y(v)}H${w}"/><text x="-5" y="${Y(v) + 4}" text-anchor="end">${escape(text)}</text>`);
+    `<path d="M${X(v)},0V${h + 3}"/><text x="${X(v)}" y="${h + 16}">${richSvg(text)}</text>`);
+  const down = ticks(panel.y, h / 24).map(([v, text]) =>
+    `<path d="M-3,${Y(v)}H${w}"/><text x="-5" y="${Y(v) + 4}" text-anchor="end">${richSvg(text)}</text>`);
   const marks = panel.marks.map((mark) => drawMark(mark, items(mark, X, Y, time)));
   const spots = (panel.spots ?? []).map(({ x, y, move }) =>
     `<circle class="tw-spot" cx="${X(x)}" cy="${Y(y)}" r="11" data-move="${move}"/>`);
-  const name = escape(`${panel.title}: ${panel.y.label} against ${panel.x.label}`);
-  return `<div class="tw-panel"><div class="tw-title">${escape(panel.title)}
-    ${panel.note && width < 240 ? "<br>" : ""}<b>${escape(panel.note)}</b></div>
-    <svg role="img" aria-label="${name}" viewBox="${-left} ${-top} ${width} ${top + h + bottom}">
+  const name = escape(plain(`${panel.title}: ${panel.y.label} against ${panel.x.label}`));
+  return `<svg role="img" aria-label="${name}" viewBox="${-left} ${-top} ${width} ${height}">
       <g class="tw-axes">${across.join("")}${down.join("")}<rect width="${w}" height="${h}"/>
-        <text class="tw-label" x="${w / 2}" y="${h + 32}">${escape(panel.x.label)}</text>
-        <text class="tw-label" transform="translate(-35,${h / 2})rotate(-90)">${escape(panel.y.label)}</text>
+        <text class="tw-label" x="${w / 2}" y="${h + 31}">${richSvg(panel.x.label)}</text>
+        <text class="tw-label" transform="translate(-39,${h / 2})rotate(-90)">${richSvg(panel.y.label)}</text>
       </g>
       <svg width="${w}" height="${h}">${marks.join("")}${spots.join("")}</svg>
-    </svg></div>`;
-}
-
-function drawGroup(group, full, time) {
-  const narrow = full < 560;
-  const half = group.paired && (narrow || group.panels.length === 1);
-  const width = Math.floor(half ? full / 2 : full);
-  const each = narrow ? width : Math.floor(width / group.panels.length);
-  const heading = group.title && `<div class="tw-heading ${half ? "tw-half" : ""}" ${ink(group.colour)}>
-    <b>${escape(group.title)}</b><span>${escape(group.summary)}</span>
-    ${group.warning ? `<mark>⚠ ${escape(group.warning)}</mark>` : ""}</div>`;
-  const panels = group.panels.map((panel) => drawPanel(panel, each, time));
-  return `<div class="tw-group ${half ? "tw-half" : ""}">${heading ?? "<div></div>"}
-    <div class="tw-panels ${narrow ? "tw-stacked" : ""}">${panels.join("")}</div></div>`;
+    </svg>`;
 }
 
 function drawLegend(marks) {
@@ -114,12 +118,7 @@ function drawLegend(marks) {
     const shown = { ...mark, linked: false, size: Math.min(mark.size ?? 3, 7) };
     const found = mark.kind === "dots" ? [{ x: 11, y: 8 }] : sample[mark.kind];
     const key = drawMark(shown, found ?? [{ x: 1, y: 8, x2: 21, y2: 8 }]);
-    return `<span><svg width="22" height="16" aria-hidden="true">${key}</svg>${escape(label)}</span>`;
+    return `<span><svg viewBox="0 0 22 16" aria-hidden="true">${key}</svg><span>${rich(label)}</span></span>`;
   });
   return `<div class="tw-legend">${keys.join("")}</div>`;
-}
-
-function drawScene(groups, width, time) {
-  const marks = groups.flatMap((group) => group.panels).flatMap((panel) => panel.marks);
-  return groups.map((group) => drawGroup(group, width, time)).join("") + drawLegend(marks);
 }

@@ -1,5 +1,6 @@
-// The two ways to move through a scene's frames: a clock, or a table of moves.
-// A driver has `nodes` to show, and load, reset, stop and decorate methods. It sets `frame`.
+// The ways to move through a widget: a clock, a table of moves, or its first slider.
+// A driver has `nodes` and `buttons` to show, and a `frame`. `save` and `restore` turn its state into
+// the text under its `key` in the address and back; restoring null gives the opening state.
 
 function element(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
@@ -7,16 +8,16 @@ function element(tag, properties = {}, ...children) {
   return node;
 }
 
-const button = (text, onclick) => element("button", { type: "button", onclick }, text);
+const button = (text, onclick, more) => element("button", { type: "button", onclick, ...more }, text);
 
 // A labelled slider or menu over a list of options. `onpick` gets the chosen position.
-function picker(label, slider, onpick) {
-  const input = slider ? element("input", { type: "range" }) : element("select");
-  const [caption, readout] = [element("span"), element("b")];
+function picker(label, slider, onpick, name = "") {
+  const input = slider ? element("input", { type: "range", name }) : element("select", { name });
+  const [caption, readout] = [element("span", { innerHTML: rich(label) }), element("b")];
+  input.ariaLabel = plain(label);
   input.oninput = () => onpick(Number(input.value));
   const node = element("label", { className: "tw-control" }, caption, readout, input);
   const show = (options, chosen) => {
-    caption.textContent = input.ariaLabel = label;
     if (slider) {
       input.max = options.length - 1;
       readout.textContent = input.ariaValueText = options[chosen];
@@ -29,41 +30,69 @@ function picker(label, slider, onpick) {
   return { node, show };
 }
 
+// Stepping and playing through positions. `where()` gives the position and their number.
+function player(where, go, pace) {
+  let timer;
+  const stop = () => {
+    timer = clearInterval(timer);
+    control.textContent = "Play";
+  };
+  const advance = () => {
+    const [position, count] = where();
+    go((position + 1) % count);
+    if ((position + 1) % count === count - 1) stop();
+  };
+  const play = () => {
+    if (timer) return stop();
+    control.textContent = "Pause";
+    timer = setInterval(advance, pace);
+    advance();
+  };
+  const step = (by) => {
+    const [position, count] = where();
+    stop();
+    go(Math.min(Math.max(position + by, 0), count - 1));
+  };
+  const control = button("Play", play, { title: "Space" });
+  const back = button("‹", () => step(-1), { ariaLabel: "Back", title: "Left arrow", className: "tw-step" });
+  const next = button("›", () => step(1), { ariaLabel: "Next", title: "Right arrow", className: "tw-step" });
+  return { buttons: [back, control, next], stop, play, step };
+}
+
+// For scenes without frames. `slider` has the `where` and `go` of the first slider, if there is one.
+function stillDriver(slider) {
+  const idle = { buttons: [], stop() {}, play() {}, step() {} };
+  return { ...(slider ? player(slider.where, slider.go, 900) : idle), nodes: [], frame: 0, load() {}, decorate() {} };
+}
+
 function clockDriver(first, paint) {
-  let clock, texts, timer;
+  let clock, wanted; // a value of the clock; Infinity for the end, wherever that is
   const go = (frame) => {
     driver.frame = frame;
+    wanted = frame === clock.values.length - 1 ? Infinity : clock.values[frame];
     paint();
   };
-  const slider = picker(first.label, true, (frame) => (driver.stop(), go(frame)));
+  const playing = player(() => [driver.frame, clock.values.length], go, first.pace);
+  const slider = picker(first.label, true, (frame) => (playing.stop(), go(frame)), "at");
   slider.node.classList.add("tw-clock");
-  const play = button("Play", () => {
-    if (timer) return driver.stop();
-    const advance = () => {
-      go((driver.frame + 1) % texts.length);
-      if (driver.frame === texts.length - 1) driver.stop();
-    };
-    play.textContent = "Pause";
-    timer = setInterval(advance, first.pace);
-    advance();
-  });
   const driver = {
-    nodes: [slider.node, play],
+    ...playing,
+    key: "at",
+    nodes: [slider.node],
     load(next) {
-      const [count, ended] = [next.values.length, texts && driver.frame === texts.length - 1];
-      if (count !== texts?.length) driver.frame = ended ? count - 1 : next.start;
-      [clock, texts] = [next, next.values.map(number)];
+      clock = next;
+      wanted ??= clock.start === clock.values.length - 1 ? Infinity : clock.values[clock.start];
+      driver.frame = Math.max(clock.values.findLastIndex((value) => value <= wanted), 0);
     },
-    reset() {
-      driver.stop();
-      driver.frame = clock.start;
-    },
-    stop() {
-      timer = clearInterval(timer);
-      play.textContent = "Play";
+    save: () => (driver.frame === clock.start ? null : String(clock.values[driver.frame])),
+    restore(text) {
+      const known = text === null || text === "end" || clock.values.includes(parseFloat(text));
+      wanted = text === "end" ? Infinity : known && text ? parseFloat(text) : undefined;
+      driver.load(clock);
+      return known;
     },
     decorate(view) {
-      slider.show(texts, driver.frame);
+      slider.show(clock.values.map(number), driver.frame);
       view.time = clock.values[driver.frame];
     },
   };
@@ -71,28 +100,40 @@ function clockDriver(first, paint) {
 }
 
 // game.moves[frame] lists [query, next frame, answer], by position in game.queries and game.answers.
-function gameDriver(_, paint, picture) {
+function gameDriver(paint, picture) {
   let game, history, kind, chosen, offered;
   const take = (move) => {
     history.push({ from: driver.frame, move });
     [driver.frame, chosen] = [move[1], 0];
-    paint();
   };
   const kinds = picker("Query", false, (i) => (([kind, chosen] = [i, 0]), paint()));
   const points = picker("On the points", false, (i) => ((chosen = i), paint()));
-  const ask = button("Ask", () => take(offered[chosen]));
-  const undo = button("Undo", () => (([driver.frame, chosen] = [history.pop().from, 0]), paint()));
+  const ask = button("Ask", () => (take(offered[chosen]), paint()), { title: "Space or right arrow" });
+  const undo = button("Undo", () => (([driver.frame, chosen] = [history.pop().from, 0]), paint()), { title: "Left arrow" });
   picture.onclick = ({ target }) => {
-    if (target.dataset.move) take(game.moves[driver.frame][target.dataset.move]);
+    if (target.dataset.move) take(game.moves[driver.frame][target.dataset.move]), paint();
   };
   const driver = {
-    nodes: [kinds.node, points.node, ask, undo],
+    key: "asked",
+    nodes: [kinds.node, points.node],
+    buttons: [ask, undo],
     load(next) {
       game = next;
-      driver.reset();
+      [driver.frame, history, kind, chosen] = [0, [], kind ?? 0, 0];
     },
-    reset: () => ([driver.frame, history, kind, chosen] = [0, [], 0, 0]),
+    save: () => history.map(({ move }) => game.queries[move[0]].code).join() || null,
+    restore(text) {
+      kind = 0;
+      driver.load(game);
+      return (text?.split(",") ?? []).every((code) => {
+        const move = game.moves[driver.frame].find(([query]) => game.queries[query].code === code);
+        if (move) take(move);
+        return move;
+      });
+    },
     stop() {},
+    play: () => ask.click(),
+    step: (by) => (by > 0 ? ask : undo).click(),
     decorate(view) {
       const moves = game.moves[driver.frame];
       offered = moves.filter(([query]) => game.queries[query].kind === kind);
