@@ -40,10 +40,12 @@ sphinx:
     html_favicon: book/_static/icon.svg
     html_show_search_summary: false  # a page opened from the disk may not fetch other pages
     html_static_path: [book/_static]
-    html_css_files: [teachal.css]
+    html_css_files: [teachal.css, slides.css]
+    html_js_files: [slides.js]
     html_theme_options:
       navbar_persistent: []
       home_page_in_toc: true
+      show_navbar_depth: 0  # only the present branch is open
       search_bar_text: Search the book
       use_download_button: false
       footer_content_items: []

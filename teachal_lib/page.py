@@ -21,6 +21,7 @@ lazy from matplotlib.figure import Figure
 
 from teachal_lib.evidence import SOURCES, Claim, readable
 from teachal_lib.evidence.claims import badge
+from teachal_lib.files import digest
 
 __all__ = ["check", "claim", "offer", "readable", "say", "source", "table"]
 
@@ -68,10 +69,10 @@ def table(frame: pd.DataFrame) -> None:
     display({"text/html": html, "text/plain": cells.to_string(index=index)}, raw=True)
 
 
-def _download(file: str, kind: str, content: str) -> str:
-    """A link that holds its file, and so needs no server."""
+def download_link(file: str, kind: str, content: str, label: str = "") -> str:
+    """Return a link that holds its file, and so downloads it even from a page on the disk."""
     url = f"data:{kind};base64,{base64.b64encode(content.encode()).decode()}"
-    return f'<a download="{escape(file)}" href="{url}">{escape(file)}</a>'
+    return f'<a download="{escape(file)}" href="{url}">{escape(label or file)}</a>'
 
 
 def offer(name: str, figure: Figure | None, frame: pd.DataFrame) -> None:
@@ -80,12 +81,12 @@ def offer(name: str, figure: Figure | None, frame: pd.DataFrame) -> None:
     With None for the figure only the second link is shown, to follow a `table`.
     """
     numbers = frame.to_csv(index=_labelled(frame), lineterminator="\n")
-    links = [_download(f"{name}.csv", "text/csv", numbers)]
+    links = [download_link(f"{name}.csv", "text/csv", numbers)]
     if figure is not None:
         picture = io.StringIO()
         with plt.rc_context({"svg.hashsalt": name}):  # else its ids are random
             figure.savefig(picture, format="svg", metadata={"Date": None})
-        links.insert(0, _download(f"{name}.svg", "image/svg+xml", picture.getvalue()))
+        links.insert(0, download_link(f"{name}.svg", "image/svg+xml", picture.getvalue()))
         plt.show()
     html = f'<div class="teachal-offer"><small>Download {" · ".join(links)}</small></div>'
     display({"text/html": html}, raw=True)
@@ -138,13 +139,42 @@ def claim(
     _markdown("\n\n".join(filter(None, blocks)), teachal_claim=asdict(record))
 
 
-def check(name: str, got: Any, expected: Any, **tolerance: Any) -> None:
+def _seal(name: str, value: Any, shifts: Any = None, rtol: float = 1e-5, atol: float = 1e-8) -> str:
+    """Return a text that is the same for all values within the tolerance of the first.
+
+    Numbers go on a scale on which that tolerance has width 1 everywhere. `shifts` move the scale
+    so that the first value's is one whole cell, and the text is the shifts and the cells' digest.
+    """
+    x = np.asarray(value)
+    if x.dtype.kind not in "biuf":  # text, or the `...` of an unanswered exercise
+        return digest(name, x.tolist())[:16]
+    x, rtol, atol = x.astype(float), max(rtol, 1e-9), max(atol, 1e-30)
+    width = 2 * np.arctanh(rtol) * (1 + 1e-5)  # a little more, since the shifts are rounded
+
+    def place(v: Any) -> Any:
+        return np.sign(v) * np.log1p(abs(v) * rtol / atol) / width
+
+    if shifts is None:
+        finite = np.where(np.isfinite(x), x, 0).ravel()
+        error = atol + rtol * abs(finite)
+        shifts = np.round((place(finite - error) + place(finite + error)) / 2 % 1, 6).tolist()
+    cells = np.round(place(x) - np.reshape(shifts, x.shape)) + 0.0  # no negative zero
+    return " ".join([*map(str, shifts), digest(name, shifts, cells.tolist())[:16]])
+
+
+def check(name: str, got: Any, expected: Any = None, *, seal: str = "", **tolerance: float) -> None:
     """Tell a student whether `got` is `expected`, without giving the answer away.
 
-    Numbers are compared by `numpy.allclose`, which takes `tolerance` (``rtol``, ``atol``).
+    Numbers may be off by ``atol + rtol * abs(expected)``, with the defaults of `numpy.allclose`.
+    The student edition gives a `seal` in place of `expected`.
     """
+    seal = seal or _seal(name, expected, None, **tolerance)
     try:
-        right = np.shape(got) == np.shape(expected) and np.allclose(got, expected, **tolerance)
-    except TypeError, ValueError:  # not numbers: text, or the `...` of an unanswered exercise
-        right = np.array_equal(got, expected)
-    _markdown(f"{name}: **{'right' if right else 'not yet'}**.", teachal_check=bool(right))
+        right = _seal(name, got, [float(s) for s in seal.split()[:-1]], **tolerance) == seal
+    except ValueError:  # the wrong shape
+        right = False
+    _markdown(
+        f"{name}: **{'right' if right else 'not yet'}**.",
+        teachal_check=right,
+        teachal_seal={key: float(value) for key, value in tolerance.items()} | {"seal": seal},
+    )

@@ -1,7 +1,9 @@
 import inspect
 import io
+import itertools
 import json
 import re
+from unittest import mock
 from urllib.request import urlopen
 from xml.etree import ElementTree
 
@@ -9,6 +11,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from teachal_lib import page
 
@@ -53,11 +57,37 @@ def test_a_bad_claim_names_its_argument(bad):
         (..., 1, False),
         (None, [1, 2], False),
         (1, [1, 1], False),
+        ([1, 1], 1, False),
+        ([..., 2], [1, 2], False),
+        ("1", 1, False),
+        (1, "yes", False),
+        (np.nan, 1, False),
+        (np.inf, np.inf, True),
+        ((1, 0), [True, False], True),
     ],
 )
 def test_a_self_check(shown, got, expected, right):
     page.check("a", got, expected)
-    assert shown[0]["metadata"] == {"teachal_check": right}
+    assert shown[0]["metadata"]["teachal_check"] is right
+
+
+@given(
+    expected=st.lists(st.floats(-1e9, 1e9) | st.integers(-5, 5), min_size=1, max_size=3),
+    rtol=st.sampled_from([0, 1e-5, 0.01, 0.1]),
+    atol=st.sampled_from([1e-8, 0.002, 0.5]),
+)
+def test_a_seal_accepts_the_whole_tolerance_and_no_more(expected, rtol, atol):
+    rtol = rtol or 1e-9 * (max(map(abs, expected)) > 10)  # floats resolve no finer there
+    with mock.patch.object(page, "display") as display:
+
+        def check(got, **how):
+            page.check("a", got, **how)
+            return display.call_args.kwargs["metadata"]
+
+        seal = check(..., expected=expected, rtol=rtol, atol=atol)["teachal_seal"]
+        errors = np.diag(atol + max(rtol, 1e-9) * np.abs(expected))
+        for error, step in itertools.product(errors, [-9, -1.15, -1, -0.3, 0, 0.99, 1, 1.15, 2]):
+            assert check(expected + step * error, **seal)["teachal_check"] == (abs(step) <= 1)
 
 
 def test_text_in_a_table_stays_text(shown):

@@ -1,16 +1,18 @@
-"""Derive a notebook's page in the book, and its student edition, from the tags of its cells."""
+"""Derive a notebook's page, and the notebooks to download, from the tags of its cells."""
 
 import copy
 import itertools
 import json
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
-from urllib.parse import quote
+from textwrap import indent
 
+from teachal_lib.publish.answers import sealed
 from teachal_lib.publish.parameters import as_html
 from teachal_lib.publish.source import Json, Notebook, tags, text
+lazy from teachal_lib.page import download_link
 
 METADATA = {
     "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
@@ -64,20 +66,19 @@ def has_exercises(nb: Notebook) -> bool:
     return any("solution" in tags(cell) for cell in nb.content["cells"])
 
 
-def _footer(nb: Notebook, overrides: Json) -> Json:
-    def link(folder: str, label: str) -> str:
-        href = "../" * nb.name.count("/") + quote(f"{folder}/{nb.name}.ipynb")
-        return f'<a href="{href}" download>{label}</a>'
-
-    links = link("downloads", "this page's notebook")
+def _footer(nb: Notebook, overrides: Json, default: Json) -> Json:
+    name, kind = PurePosixPath(nb.name).name, "application/x-ipynb+json"
+    whole = _for_jupyter(nb.content["cells"])
+    links = download_link(f"{name}.ipynb", kind, whole, "Download this notebook")
     if has_exercises(nb):
-        links += " or " + link("downloads/students", "the student edition") + ", without solutions"
+        student = for_students(nb, default)
+        link = download_link(f"{name}_student.ipynb", kind, student, "the student edition")
+        links += f" or {link}, without solutions"
     known = ", ".join(f"`{key}`" for key in nb.defaults)
     # Indented, not fenced, so that no value can end the block.
     remake = "".join(f"    {line}\n" for line in command(nb, overrides).splitlines())
     return _markdown(
-        f'<div class="remake">\n\nDownload {links}. Parameters: {known}. To remake it:\n\n'
-        f"{remake}\n</div>"
+        f'<div class="remake">\n\n{links}. Parameters: {known}. To remake it:\n\n{remake}\n</div>'
     )
 
 
@@ -104,8 +105,13 @@ def _shown(name: str, cells: Sequence[Json], totals: str) -> Iterator[Json]:
         yield cell
 
 
-def for_book(nb: Notebook, run: Json, totals: str = "") -> str:
-    """Return the notebook that Sphinx renders, given its last run ({} if it has had none)."""
+def for_book(
+    nb: Notebook, run: Json, default: Json, totals: str = "", terms: Sequence[str] = ()
+) -> str:
+    """Return the notebook that Sphinx renders, given the run to show and the default one.
+
+    Either is {} if there has been none. A search for one of `terms` finds this page first.
+    """
     cells = []
     shown = _shown(nb.name, (run or nb.content)["cells"], totals)
     for solution, group in itertools.groupby(shown, lambda cell: "solution" in tags(cell)):
@@ -117,7 +123,10 @@ def for_book(nb: Notebook, run: Json, totals: str = "") -> str:
     overrides = run.get("with", {})
     if overrides or not run:
         cells.insert(0, _markdown(CUSTOM.format(as_html(overrides)) if run else NOT_COMPUTED))
-    return _file([*cells, _footer(nb, overrides)])
+    if terms:
+        entries = "".join(f"! single: {term}\n" for term in terms)
+        cells.insert(0, _markdown(f"```{{eval-rst}}\n.. index::\n{indent(entries, '   ')}```"))
+    return _file([*cells, _footer(nb, overrides, default)])
 
 
 def _plain_directives(source: str) -> str:
@@ -131,14 +140,23 @@ def _plain_directives(source: str) -> str:
     return DIRECTIVE.sub(quotation, source)
 
 
-def for_students(nb: Notebook) -> str:
-    """Return the notebook without its solutions, and with its starters and self-checks."""
-    cells = []
-    for cell in nb.content["cells"]:
-        if "solution" in tags(cell):
-            continue
+def _for_jupyter(cells: Iterable[Json]) -> str:
+    """Return a notebook that has not been run, and that reads well outside the book."""
+    plain = []
+    for cell in cells:
+        cell = cell | {"metadata": {"tags": tags(cell)}}
         if cell["cell_type"] == "markdown":
-            cells.append(cell | {"source": _plain_directives(text(cell))})
-        else:
-            cells.append(cell | {"outputs": [], "execution_count": None})
-    return _file(cells)
+            cell["source"] = _plain_directives(text(cell))
+        elif cell["cell_type"] == "code":
+            cell |= {"outputs": [], "execution_count": None}
+        plain.append(cell)
+    return _file(plain)
+
+
+def for_students(nb: Notebook, run: Json) -> str:
+    """Return the notebook without solutions, its self-checks sealed by its default `run`."""
+    return _for_jupyter(
+        cell | {"source": sealed(nb, cell)} if "self-check" in tags(cell) else cell
+        for cell in (run or nb.content)["cells"]
+        if "solution" not in tags(cell)
+    )

@@ -15,10 +15,11 @@ lazy from sphinx.util.console import nocolor
 
 from teachal_lib.files import digest, write_text
 from teachal_lib.publish import editions, ownership, verdicts, widgets
-from teachal_lib.publish.source import Json, Notebook, book_files, pages
+from teachal_lib.publish.source import Json, Notebook, book_files, pages, text
 
 WORK = Path("stage", "teachal-cache")  # in the build folder: the one place that is ours to empty
 PAGES = (".md", ".ipynb")
+RESULT = r"(?:[A-Z][a-z]+ )+\d+(?:\.\d+)?"  # such as Lemma 7, or Main Theorem 0.1
 REDIRECT = """<!doctype html><meta charset="utf-8"><title>teachal</title>
 <link rel="icon" href="data:,">
 <meta http-equiv="refresh" content="0; url={0}.html"><a href="{0}.html">Open the book</a>
@@ -91,14 +92,30 @@ def _sphinx(source: Path, out: Path) -> None:
         raise ValueError(f"the book did not render cleanly:\n{report}")
 
 
-def _add_downloads(root: Path, book: Sequence[Notebook], folder: Path) -> None:
-    folder.mkdir()
-    with zipfile.ZipFile(folder / "students.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+def _add_students(book: Sequence[Notebook], runs: Mapping[str, Json], path: Path) -> None:
+    path.parent.mkdir()
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("README.md", Path(__file__).with_name("students.md").read_bytes())
         for nb in book:
-            name, student = f"{nb.name}.ipynb", editions.for_students(nb)
-            write_text(folder / name, (root / name).read_text(encoding="utf-8"))
-            write_text(folder / "students" / name, student)
-            archive.writestr(name, student)
+            archive.writestr(f"{nb.name}.ipynb", editions.for_students(nb, runs[nb.name]))
+
+
+def _search_terms(book: Sequence[Notebook], claims: Sequence[Json]) -> dict[str, list[str]]:
+    """Sphinx's search skips numbers, but for those in the index. So list each page's entries.
+
+    They are the names and numbered results in its title, and the results that it judges and
+    that no title has.
+    """
+    terms = {}
+    for nb in book:
+        title = text(nb.content["cells"][0]).partition("\n")[0]
+        terms[nb.name] = re.findall(rf"{RESULT}|(?<=^# )[\w⁺ -]+(?=:)", title)
+    titled = {term for found in terms.values() for term in found}
+    for row in claims:
+        result = row["id"].split("/")[1].replace("-", " ").capitalize()
+        if re.fullmatch(RESULT, result) and result not in titled:
+            terms[row["page"].removesuffix(".html")].append(result)
+    return terms
 
 
 def render(
@@ -124,8 +141,10 @@ def render(
     custom = {f"{name}.html" for name, run in shown.items() if run.get("with")}
     files["book/claims.md"] = verdicts.page(claims, totals, custom).encode()
     scripts = widgets.move_out(shown)
+    terms = _search_terms(book, claims)
     for nb in book:
-        files[f"{nb.name}.ipynb"] = editions.for_book(nb, shown[nb.name], totals).encode()
+        page = editions.for_book(nb, shown[nb.name], default[nb.name], totals, terms[nb.name])
+        files[f"{nb.name}.ipynb"] = page.encode()
     work, site, new = build / WORK, build / "html", build / WORK / "site"
     _sphinx(_stage(files, work, library), work / "html")
     (work / "finished").touch()
@@ -137,7 +156,7 @@ def render(
         write_text(new / "index.html", REDIRECT.format(pages(root)[0]))
         for name, script in scripts.items():
             write_text(new / name, script)
-        _add_downloads(root, book, new / "downloads")
+        _add_students(book, default, new / "downloads" / "students.zip")
         made = ownership.listing(new)
         # Version 0.1 kept no record. It made the same files, and those that it left in its cache.
         earlier = [*made, *ownership.listing(build / "stage" / "html")] if _is_ours(site) else []

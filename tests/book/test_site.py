@@ -6,6 +6,7 @@ import json
 import re
 import threading
 from urllib.parse import unquote, urlsplit
+from urllib.request import urlopen
 
 import pytest
 from bs4 import BeautifulSoup
@@ -109,6 +110,33 @@ def test_the_site_opens_on_the_front_page(reader, address):
     assert tab.url == f"{address}/notebooks/index.html"
 
 
+@pytest.fixture(scope="module")
+def projector(browser):
+    return browser.new_page(viewport={"width": 1280, "height": 720})
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_the_sidebar_fits_a_projector(projector, site, name):
+    projector.goto((site / f"{name}.html").as_uri())
+    links = projector.locator(".bd-docs-nav :is(a, .caption):visible")
+    assert max(links.evaluate_all("all => all.map((a) => a.getBoundingClientRect().bottom)")) <= 720
+    assert projector.locator(".bd-sidebar-primary").evaluate("(bar) => bar.scrollTop") == 0
+
+
+@pytest.mark.parametrize(
+    ("query", "page"),
+    [
+        ("Theorem 9", "theorem9"),
+        ("lemma 7", "lemma7"),
+        ("Figure 2", "fig2"),
+        ("Theorem 1", "theorem1"),
+    ],
+)
+def test_a_search_for_a_result_finds_its_page_first(projector, site, query, page):
+    projector.goto(f"{(site / 'search.html').as_uri()}?q={query}")
+    assert f"/{page}_" in projector.locator("ul.search a").first.get_attribute("href")
+
+
 def test_no_page_is_over_three_megabytes(documents):
     for file, document in documents.items():
         images = [file.parent / image["src"] for image in document.select("article img")]
@@ -125,11 +153,16 @@ def test_links_lead_somewhere(documents):
                 assert not url.fragment or documents[target].find(id=url.fragment), (file, url)
 
 
+def code(notebook):
+    return [source.text(cell) for cell in notebook["cells"] if cell["cell_type"] == "code"]
+
+
 def test_a_notebooks_page_offers_it_and_its_command(site, documents):
     for nb in source.notebooks(SHIPPED):
         file = site / f"{nb.name}.html"
         footer = documents[file].select_one(".remake")
-        assert json.loads((file.parent / footer.a["href"]).read_bytes()) == nb.content
+        offered = json.load(urlopen(footer.a["href"]))
+        assert code(offered) == code(nb.content)
         assert f"papermill {nb.name}.ipynb out.ipynb -p seed" in footer.text
 
 

@@ -1,8 +1,10 @@
 """The committed notebooks, the student editions made from them, and the manual's examples."""
 
+import ast
 import doctest
 import json
 import re
+import zipfile
 
 import matplotlib.pyplot as plt
 import pytest
@@ -34,23 +36,50 @@ def test_a_notebook_has_a_title_a_seed_and_no_stored_output(nb):
     assert not any(cell.get("outputs") for cell in nb.content["cells"])
 
 
-@pytest.mark.parametrize("nb", EXERCISED, ids=lambda nb: nb.name)
-def test_a_student_edition_runs_and_leaves_the_answers_open(nb, tmp_path, monkeypatch):
-    shown, namespace = [], {"__name__": "__main__"}
+def student_edition(site, nb):
+    with zipfile.ZipFile(site / "downloads" / "students.zip") as archive:
+        return json.loads(archive.read(f"{nb.name}.ipynb"))
+
+
+def attempts(nb, student, monkeypatch):
+    """Run a student edition. Yield each check's result as it comes, and after the solutions."""
+    shown, names, solved, solutions = [], {"__name__": "__main__"}, {}, []
     monkeypatch.setattr(page, "display", lambda *_, metadata=(), **__: shown.append(dict(metadata)))
-    monkeypatch.setattr(plt, "show", lambda: None)
-    monkeypatch.chdir(tmp_path)
-    for cell in json.loads(editions.for_students(nb))["cells"]:
-        if cell["cell_type"] == "code":
+    monkeypatch.setattr(plt, "show", lambda: plt.close("all"))
+
+    def checks(cells, namespace):
+        shown.clear()
+        for cell in cells:
             exec(source.text(cell), namespace)
-            plt.close("all")
-    assert not any(metadata.get("teachal_check") for metadata in shown)
+        return [metadata["teachal_check"] for metadata in shown if "teachal_check" in metadata]
+
+    cells = (cell for cell in student["cells"] if cell["cell_type"] == "code")
+    for original in (cell for cell in nb.content["cells"] if cell["cell_type"] == "code"):
+        if "solution" in source.tags(original):
+            solutions.append(original)
+        elif unsolved := checks([cell := next(cells)], names):
+            after = names | solved
+            yield from zip(unsolved, checks([*solutions, cell], after), strict=True)
+            solved, solutions = {k: v for k, v in after.items() if v is not names.get(k)}, []
 
 
-def test_a_student_edition_runs_under_papermill():
+@pytest.mark.parametrize("nb", EXERCISED, ids=lambda nb: nb.name)
+def test_a_students_checks_hold_no_answer_and_pass_only_once_solved(
+    site, nb, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    student = student_edition(site, nb)
+    code = [source.text(cell) for cell in student["cells"] if cell["cell_type"] == "code"]
+    nodes = ast.walk(ast.parse("\n".join(code)))
+    calls = [n for n in nodes if isinstance(n, ast.Call) and ast.unparse(n.func) == "page.check"]
+    assert len(calls) == json.dumps(nb.content).count("page.check(")
+    assert all(len(call.args) == 2 and call.keywords[-1].arg == "seal" for call in calls)
+    assert list(attempts(nb, student, monkeypatch)) == [(False, True)] * len(calls)
+
+
+def test_a_student_edition_runs_under_papermill(site, tmp_path):
     nb = next(nb for nb in EXERCISED if "self-check" in json.dumps(nb.content))
-    executed = execute.run(json.loads(editions.for_students(nb)), nb.name, {"seed": 1})
-    assert "not yet" in json.dumps(executed)
+    assert "not yet" in json.dumps(execute.run(student_edition(site, nb), nb.name, {}, tmp_path))
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

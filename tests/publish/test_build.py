@@ -73,9 +73,9 @@ def test_the_site_has_outputs_claims_and_downloads(first_build):
     for page in ("notebooks/index", "book/claims"):
         assert texts(book, page, "tbody tr")[:2] == ["supported 1 0", "All 1 0"]
     assert '<details class="solution">' in book.page("notebooks/index")
-    assert "6 * 7" in (book.html / "downloads/notebooks/index.ipynb").read_text(encoding="utf-8")
     with zipfile.ZipFile(book.html / "downloads" / "students.zip") as archive:
         assert b"6 * 7" not in archive.read("notebooks/index.ipynb")
+        assert b"teachal lab" in archive.read("README.md")
 
 
 def test_a_dead_weak_proxy_in_the_process_does_not_stop_the_build(book):

@@ -3,7 +3,7 @@ import shlex
 
 import nbformat
 
-from teachal_lib.publish import editions, source
+from teachal_lib.publish import answers, editions, source
 
 
 def exercise(book):
@@ -14,7 +14,7 @@ def exercise(book):
 
 
 def test_the_book_folds_code_and_puts_a_solution_in_one_fold(book):
-    cells = json.loads(editions.for_book(exercise(book), {}))["cells"]
+    cells = json.loads(editions.for_book(exercise(book), {}, {}))["cells"]
     folded = {source.text(c): "hide-input" in source.tags(c) for c in cells if "outputs" in c}
     shown = ["shown()", "half = 21", "answer = 2 * half"]
     assert folded == {"seed = 0": True, "plot()": True} | dict.fromkeys(shown, False)
@@ -22,11 +22,11 @@ def test_the_book_folds_code_and_puts_a_solution_in_one_fold(book):
     assert (start[:8], solution, end) == ("<details", shown[1:], "</details>")
 
 
-def test_students_get_starters_and_checks_but_no_solutions_or_directives(book):
-    notebook = nbformat.reads(editions.for_students(exercise(book)), 4)
+def test_students_get_starters_but_no_solutions_directives_or_unsealed_checks(book):
+    notebook = nbformat.reads(editions.for_students(exercise(book), {}), 4)
     nbformat.validate(notebook)
     prose, *code = map(source.text, notebook.cells)
-    assert code == ["seed = 0", "plot()", "shown()", "answer = ...", "ok()"]
+    assert code == ["seed = 0", "plot()", "shown()", "answer = ...", answers.NOT_RUN]
     assert prose.endswith("> **Theorem 9 of the paper**\n>\n> It holds for $t > 1$.")
 
 
