@@ -1,56 +1,38 @@
-"""From paired runs to the verdicts on Figures 1 to 4."""
+"""Read curves, tables and phrases off the results of paired runs."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
+lazy import pandas as pd
 
+from teachal_lib.evidence import Gap, mean_and_error
+from teachal_lib.evidence.words import plus_minus
 from teachal_lib.experiments.store import Arrays, Results
-
-if TYPE_CHECKING:
-    import pandas as pd
+from teachal_lib.experiments.trials import FULL
 
 
-def mean_and_error(values: np.ndarray) -> tuple[Any, Any]:
-    """The mean over the first axis and its standard error, which is NaN for a single run."""
-    values = np.asarray(values, dtype=float)
-    spread = values.std(axis=0, ddof=1) if len(values) > 1 else np.nan * values[0]
-    return values.mean(axis=0), spread / np.sqrt(len(values))
+def title(rule: str) -> str:
+    """What a page calls a rule: "MyRule (yours)" for "file.py:MyRule"."""
+    return f"{rule.rpartition(':')[2]} (yours)" if ":" in rule else rule
 
 
-def summary(values: np.ndarray) -> str:
-    """Mean ± standard error as text, or a dash if some run has no value."""
-    return _plus_minus(*mean_and_error(values))
+def shared(runs: Arrays, curve: str, *rules: str) -> list[np.ndarray]:
+    """Each rule's values at the last point of a curve that all their runs reached."""
+    curves = [runs[f"{rule}/{curve}"] for rule in rules]
+    at = np.flatnonzero(np.isfinite(curves).all(axis=(0, 1))).max(initial=0)
+    return [values[:, at] for values in curves]
 
 
-def _plus_minus(mean: float, margin: float) -> str:
-    if np.isnan(mean):
-        return "–"
-    if mean == 0 and not margin > 0:
-        return "0"
-    digits = 0 if abs(mean) >= 10 or margin >= 10 else 1 if abs(mean) >= 1 or margin >= 1 else 4
-    return "\u00a0±\u00a0".join(f"{v:z,.{digits}f}" for v in (mean, margin) if not np.isnan(v))
+def lead(runs: Arrays, curve: str, *order: str, over: Sequence[str] = ()) -> Gap:
+    """By how much each rule's curve lies below the next one's, and the first below those `over`.
 
-
-class Gap(NamedTuple):
-    """The mean of paired differences, and the half-width of its 95% interval (Student's t)."""
-
-    mean: float
-    margin: float
-
-    @classmethod
-    def of(cls, differences: np.ndarray) -> Gap:
-        mean, error = mean_and_error(differences)
-        return cls(float(mean), float(stdtrit(len(differences) - 1, 0.975) * error))
-
-    @property
-    def clear(self) -> bool:
-        """Does the whole interval lie above 0?"""
-        return self.mean > self.margin
-
-    def __str__(self) -> str:
-        return _plus_minus(*self)
+    Of several such leads this returns the least certain, so that it is clear only if all are.
+    """
+    pairs = [*pairwise(order), *((order[0], other) for other in over)]
+    gaps = [Gap.of(high - low) for low, high in (shared(runs, curve, *pair) for pair in pairs)]
+    return min(gaps, key=lambda gap: gap.low)
 
 
 def at_labels(runs: Arrays, key: str, labels: int) -> np.ndarray:
@@ -58,77 +40,31 @@ def at_labels(runs: Arrays, key: str, labels: int) -> np.ndarray:
     return runs[key][:, runs["by_label"][0].tolist().index(labels)]
 
 
-def last_shared(runs: Arrays, curve: str, rules: Sequence[str]) -> int:
-    """The last point of a curve that every run of every rule reached, or 0 if there is none."""
-    reached = np.all([np.isfinite(runs[f"{rule}/{curve}"]) for rule in rules], axis=(0, 1))
-    return int(np.flatnonzero(reached).max(initial=0))
+def mean_curves(results: Results, curve: str, rules: Sequence[str]) -> pd.DataFrame:
+    """The mean of a curve, such as "error_by_label", wherever all runs reach, and at their ends."""
+    quantity, axis = curve.split("_by_")
+    parts = []
+    for case, runs in results.cases.items():
+        for rule in rules:
+            x, values = runs[f"by_{axis}"][0], runs[f"{rule}/{curve}"]
+            owner, last = (FULL, "last_") if f"{rule}/updates" in runs else (rule, "")  # a teacher
+            end = np.zeros(len(x), bool)
+            if (ends := runs.get(f"{rule}/{last}{quantity}")) is not None:
+                x, end = np.append(x, runs[f"{owner}/{axis}s"].mean()), np.append(end, True)
+                values = np.column_stack([values, ends])
+            mean, error = mean_and_error(values)
+            columns = {f"{axis}s": x, quantity: mean, "standard_error": error, "end": end}
+            parts.append(pd.DataFrame({"case": case, "rule": title(rule), **columns}))
+    return pd.concat(parts).dropna(subset=quantity).reset_index(drop=True)
 
 
-def lead(runs: Arrays, curve: str, winner: str, loser: str) -> Gap:
-    """By how much the `winner`'s curve is the lower, at the last point that both reached."""
-    at = last_shared(runs, curve, [winner, loser])
-    return Gap.of(runs[f"{loser}/{curve}"][:, at] - runs[f"{winner}/{curve}"][:, at])
-
-
-def _weakest(*gaps: Gap) -> Gap:
-    return min(gaps, key=lambda gap: gap.mean - gap.margin)
-
-
-def figure1(runs: Arrays) -> Gap:
-    """How many fewer candidates BTAL keeps than IWAL, at equal labels."""
-    return lead(runs, "candidates_by_label", "BTAL", "IWAL")
-
-
-def figure2(runs: Arrays) -> Gap:
-    """The fall in the teacher's test error."""
-    return Gap.of(runs["Teacher/error"] - runs["Teacher/last_error"])
-
-
-def figure3(runs: Arrays) -> Gap:
-    """The lesser lead in test error of BTAL with generation over IWAL and IWAL-D."""
-    winner = "BTAL with generation"
-    return _weakest(*(lead(runs, "error_by_label", winner, r) for r in ("IWAL", "IWAL-D")))
-
-
-def figure4(runs: Arrays, btal: str = "BTAL") -> Gap:
-    """The lesser saving of labels, at equal rounds: BTAL's on IWAL-D, or IWAL-D's on IWAL."""
-    pairs = [(btal, "IWAL-D"), ("IWAL-D", "IWAL")]
-    return _weakest(*(lead(runs, "labels_by_round", *pair) for pair in pairs))
-
-
-def verdict(gaps: Sequence[Gap]) -> str:
-    """Supported if every gap is clear, supported with changes if only some are."""
-    if any(np.isnan(gap.margin) for gap in gaps):
-        return "untestable"  # a single run, or no test rows
-    clear = [gap.clear for gap in gaps]
-    return (
-        "supported" if all(clear) else "supported-with-changes" if any(clear) else "not-reproduced"
-    )
-
-
-def judged(
-    results: Results, finding: Callable[[Arrays], Gap], what: str, *, changed: bool = False
-) -> Mapping[str, Any]:
-    """The criterion, verdict and evidence for `page.claim`.
-
-    `what` names the `finding`. `changed` says that the runs depart from the paper's setting.
-    """
-    gaps = {case: finding(runs) for case, runs in results.cases.items()}
-    criterion = f"The 95% interval for {what}, over {len(results.seeds)} paired runs, lies above 0"
-    if len(gaps) > 1:
-        criterion += " in every case. If in some only, it is supported with changes"
-    found = verdict(list(gaps.values()))
-    return {
-        "criterion": criterion + ".",
-        "verdict": "supported-with-changes" if changed and found == "supported" else found,
-        "evidence": {case: f"{gap}{' (above 0)' * gap.clear}" for case, gap in gaps.items()},
-    }
+def summary(values: np.ndarray) -> str:
+    """Mean ± standard error as text, or a dash if some run has no value."""
+    return plus_minus(*mean_and_error(values))
 
 
 def table(results: Results, cells: Callable[[Arrays], Mapping[str, Any]]) -> pd.DataFrame:
     """A row of `cells` for each case. A cell with a value for each run becomes its `summary`."""
-    import pandas as pd
-
     rows = {
         case: {k: summary(v) if isinstance(v, np.ndarray) else str(v) for k, v in cells(r).items()}
         for case, r in results.cases.items()
@@ -136,7 +72,23 @@ def table(results: Results, cells: Callable[[Arrays], Mapping[str, Any]]) -> pd.
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def span(results: Results, value: Callable[[Arrays], np.ndarray], style: str) -> str:
+def standings(results: Results, curve: str, rules: Sequence[str]) -> pd.DataFrame:
+    """Where each rule's curve ends, and its paired `lead` over the first of `rules`."""
+    quantity = curve.partition("_by_")[0]
+    return pd.DataFrame(
+        {
+            "Data": case,
+            "Rule": title(rule),
+            f"Final {quantity}": summary(runs[f"{rule}/{quantity}"]),
+            f"Lead over {rules[0]}": str(lead(runs, curve, rule, rules[0])),
+            "Keeps the best": f"{runs[f'{rule}/kept_teacher'].sum():.0f} of {len(results.seeds)}",
+        }
+        for case, runs in results.cases.items()
+        for rule in rules
+    )
+
+
+def span(results: Results, value: Callable[[Arrays], Any], style: str) -> str:
     """The range of the cases' means of `value`, as words such as "43% to 99%"."""
     means = [np.mean(value(runs)) for runs in results.cases.values()]
     return " to ".join(dict.fromkeys(format(mean, style) for mean in (min(means), max(means))))

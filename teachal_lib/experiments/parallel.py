@@ -9,6 +9,7 @@ from typing import Any
 import psutil
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
+lazy from distributed import Client
 
 
 def as_finished[T](
@@ -28,12 +29,11 @@ def as_finished[T](
     with ExitStack() as stack:
         if scheduler:
             try:
-                from distributed import Client
+                client = stack.enter_context(Client(scheduler, timeout=10))
             except ImportError as error:
                 raise ValueError(
                     'scheduler needs Dask: in a clone, pip install ".[dask]"'
                 ) from error
-            client = stack.enter_context(Client(scheduler, timeout=10))
             stack.enter_context(parallel_config("dask", client=client))
             jobs = -1
         watch = {"initializer": _end_with, "initargs": (os.getpid(),)}  # for local workers only

@@ -1,6 +1,5 @@
 """`teachal reproduce`: recompute the stored results."""
 
-import hashlib
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -12,23 +11,20 @@ from tqdm import tqdm
 
 from teachal_lib.experiments.parallel import as_finished
 from teachal_lib.experiments.store import Arrays, Experiment, load_arrays, save_arrays
-from teachal_lib.files import PACKAGE
+from teachal_lib.files import PACKAGE, digest, files_under
 
 # Each stored experiment by name, with its module and variable in this package.
 EXPERIMENTS = {
     "table1": "figures:TABLE1",
     "rules": "figures:RULES",
-    "figure2": "figures:FIGURE2",
-    "figure2_weak": "figures:WEAK_TEACHER",
-    "figure2_uncapped": "figures:UNCAPPED",
-    "figure2_weak_uncapped": "figures:WEAK_UNCAPPED",
-    "open_settings": "figures:OPEN_SETTINGS",
+    "figure2": "figure2:FIGURE2",
+    "open_settings": "open_settings:OPEN_SETTINGS",
     "figure5": "figure5:EXPERIMENT",
     "query_sweep": "queries:SWEEP",
     "betting_stress": "betting:STRESS",
     "model_choice": "betting:CHOICE",
 }
-_PRESENTATION = ("cli.py", "compare", "page.py", "plots", "publish", "widgets")  # changes no run
+_PRESENTATION = ("_book", "cli.py", "compare.py", "page.py", "plots", "publish", "widgets")
 
 
 def find(name: str) -> Experiment:
@@ -69,9 +65,11 @@ def run_all(
     """Save each experiment in `out`. Until all are done, finished runs are kept in `work`."""
     fingerprints = {e.name: e.fingerprints() for e in experiments}
     runs: dict[str, dict[tuple[str, int], Arrays]] = {e.name: {} for e in experiments}
+    code = list(files_under(*sorted(p for p in PACKAGE.iterdir() if p.name not in _PRESENTATION)))
     todo = []
     for e in experiments:
-        folder = work / e.name / _digest(e, fingerprints[e.name])
+        # A run is resumed only under the same settings, data and code.
+        folder = work / e.name / digest(e.settings, fingerprints[e.name], files=code)[:16]
         for case in e.cases:
             for seed in e.seeds:
                 path = folder / f"{case}-{seed}.npz"
@@ -104,12 +102,3 @@ def run_all(
             save_if_whole(e)
     for e in experiments:
         shutil.rmtree(work / e.name)
-
-
-def _digest(experiment: Experiment, fingerprints: dict[str, str]) -> str:
-    """Changes with the settings, the data and the code, so that no outdated run is resumed."""
-    digest = hashlib.sha256(repr((experiment.settings, fingerprints)).encode())
-    for source in sorted(PACKAGE.rglob("*.py")):
-        if source.relative_to(PACKAGE).parts[0] not in _PRESENTATION:
-            digest.update(source.read_bytes())
-    return digest.hexdigest()[:16]

@@ -11,12 +11,14 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+lazy import pandas as pd
 
 from teachal_lib import data
 from teachal_lib.files import book_root, replacing
 
 FORMAT = 1
-Arrays = dict[str, np.ndarray]
+AXES = ("by_label", "by_round")
+type Arrays = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,27 @@ class Results:
 
     def __getitem__(self, case: str) -> Arrays:
         return self.cases[case]
+
+    def to_frame(self) -> pd.DataFrame:
+        """Every value in a row of its own, with its `case`, `seed`, `method` and `quantity`.
+
+        A point of a curve also has its `by_label` or `by_round`. An entry of any other array has
+        its position in `index_1`, `index_2` and so on.
+        """
+        parts = []
+        for case, arrays in self.cases.items():
+            for key, values in arrays.items():
+                if key in AXES:
+                    continue
+                method, _, quantity = key.rpartition("/")
+                run, *inner = np.indices(values.shape).reshape(values.ndim, -1)
+                curve = {a: arrays[a].ravel() for a in AXES if key.endswith(a) and a in arrays}
+                place = curve or {f"index_{n}": at for n, at in enumerate(inner, 1)}
+                names = {"method": method, "quantity": quantity, "value": values.ravel()}
+                seed = np.array(self.seeds)[run]
+                parts.append(pd.DataFrame({"case": case, "seed": seed, **names, **place}))
+        frame = pd.concat(parts, ignore_index=True)
+        return frame.astype(dict.fromkeys(frame.columns[5:], "Int64"))
 
     def save(self, path: Path) -> None:
         about = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "cases"}
@@ -68,16 +91,27 @@ class Experiment:
     packages: Sequence[str] = ()  # packages whose versions matter, besides NumPy and Numba
     tolerance: float = 1e-6  # how far a recomputed value may lie from the stored one
 
-    def once(self, case: str, seed: int) -> Arrays:
+    def once(self, case: str | data.Dataset, seed: int) -> Arrays:
         return {key: np.asarray(a) for key, a in self.run(case, seed, **self.settings).items()}
 
-    def live(self, case: str, *, repeats: int, seed: int = 0, **settings: Any) -> Results:
-        """Run one case here and now with some settings changed, as a page does at a small size."""
+    def live(
+        self,
+        case: str | data.Dataset,
+        *more: str | data.Dataset,
+        repeats: int,
+        seed: int = 0,
+        **settings: Any,
+    ) -> Results:
+        """Run cases here and now with some settings changed, as a page does at a small size."""
         if repeats < 1:
             raise ValueError(f"repeats must be at least 1, got {repeats}")
         seeds = range(seed * repeats, (seed + 1) * repeats)
-        small = replace(self, cases={case: 1}, seeds=seeds, settings={**self.settings, **settings})
-        return small.gather({(case, s): small.once(case, s) for s in seeds}, fingerprints={})
+        named = {c if isinstance(c, str) else c.name: c for c in (case, *more)}
+        small = replace(
+            self, cases=dict.fromkeys(named, 1), seeds=seeds, settings={**self.settings, **settings}
+        )
+        runs = {(name, s): small.once(c, s) for name, c in named.items() for s in seeds}
+        return small.gather(runs, fingerprints={})
 
     def fingerprints(self) -> dict[str, str]:
         """The fingerprint of each data set in use. This downloads those that are missing."""

@@ -23,6 +23,9 @@ _LINES = {
     "Betting": (PURPLE, "-"),
     "Passive": (GREY, "--"),
     "Teacher": (INK, ":"),
+    "Best so far": (RED, "-"),
+    "Promoted by Eq. (9)": (INK, ":"),
+    "Promoted by betting": (PURPLE, "--"),
     "Uncertainty": (BROWN, "-."),
     "Staged": (PURPLE, "--"),
     "Logistic regression": (BLUE, ":"),
@@ -84,6 +87,8 @@ def use_style() -> None:
 
 def line(name: str) -> dict[str, Any]:
     """Return an algorithm's colour, dashes and label, as keywords for ``ax.plot``."""
+    if name.endswith(" (yours)"):
+        return {"color": INK, "linestyle": (0, (4, 1, 1, 1, 1, 1)), "label": name}
     if name not in _LINES:
         raise ValueError(f"name must be one of {list(_LINES)}, got {name!r}")
     colour, dashes = _LINES[name]

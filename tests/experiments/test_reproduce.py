@@ -10,6 +10,7 @@ import numpy as np
 import psutil
 import pytest
 from filelock import FileLock
+lazy from distributed import LocalCluster
 
 from teachal_lib.experiments import reproduce, store
 from teachal_lib.experiments.figures import RULES
@@ -56,8 +57,6 @@ def test_two_workers_equal_one(serial, tmp_path):
 
 
 def test_dask_cluster_that_loses_a_worker_equals_serial(serial, tmp_path):
-    from distributed import LocalCluster
-
     killed = tmp_path / "killed"
 
     def run(case, seed, **settings):
@@ -72,6 +71,16 @@ def test_dask_cluster_that_loses_a_worker_equals_serial(serial, tmp_path):
         address = cluster.scheduler_address
         run_all([replace(SMALL, run=run)], tmp_path, tmp_path / "work", scheduler=address)
     assert int(killed.read_text(encoding="utf-8")) in workers
+    assert same(tmp_path / "rules.npz", serial)
+
+
+def test_a_first_run_on_a_dask_worker_with_several_threads_equals_serial(serial, tmp_path):
+    """The worker is new and has no compiled code to load, so its threads all want to compile."""
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 4}
+    cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    with LocalCluster(n_workers=1, env=cache, **options) as cluster:
+        run_all([SMALL], tmp_path, tmp_path / "work", scheduler=cluster.scheduler_address)
+    assert any((tmp_path / "cache").rglob("*.nbi"))
     assert same(tmp_path / "rules.npz", serial)
 
 
@@ -145,7 +154,7 @@ def test_runs_with_other_settings_are_not_resumed(killed_midway):
 
 @pytest.mark.parametrize(
     ("edited", "runs_again"),
-    [("queries/cutting.py", True), ("selection.py", True), ("plots/style.py", False)],
+    [("queries/cutting.py", True), ("applied/selection.py", True), ("plots/style.py", False)],
 )
 def test_runs_of_other_code_are_not_resumed(edited, runs_again, tmp_path, monkeypatch):
     source = tmp_path / "library" / edited

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from teachal_lib.experiments.reproduce import EXPERIMENTS, find
+from teachal_lib.experiments.store import AXES
 from teachal_lib.files import book_root
 
 
@@ -34,6 +35,14 @@ def test_settings_and_seeds_are_current(name):
     assert stored.settings == replace(experiment, cases={}).gather({}, {}).settings, stale(name)
     assert stored.seeds == list(experiment.seeds), stale(name)
     assert list(stored.cases) == list(experiment.cases), stale(name)
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_a_frame_holds_every_value(name):
+    stored = find(name).stored()
+    sizes = [a.size for case in stored.cases.values() for k, a in case.items() if k not in AXES]
+    frame = stored.to_frame()
+    assert len(frame) == sum(sizes) and not frame.drop(columns="value").duplicated().any()
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
