@@ -32,6 +32,7 @@ sphinx:
       - sphinx_design
       - sphinx_external_toc
       - sphinx_proof
+    autodoc_default_options: {exclude-members: set_score_request}  # scikit-learn adds it
     autodoc_member_order: bysource
     autodoc_typehints: none
     default_role: code
