@@ -1,14 +1,14 @@
 """The stored experiment that repeats Figures 1 to 4 with one setting changed at a time."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from teachal_lib.experiments.figure2 import FIGURE2
 from teachal_lib.experiments.figures import PAPERS_RULES, SETTINGS
-from teachal_lib.experiments.store import Arrays
 
 
-def vary(change: str, seed: int, *, dataset: str, **settings: Any) -> Arrays:
+def vary(change: str, seed: int, *, dataset: str, **settings: Any) -> Mapping[str, Any]:
     """A trial with one setting changed, as in "norm=4", or with none for "default"."""
     if change != "default":
         name, _, value = change.partition("=")
