@@ -89,7 +89,7 @@ class Side:
         coins = np.random.default_rng([self.seed, 3]).random(SHOWN)
         now = p.X[run.seen(run.stream[0])]
         words = [
-            f"p = {chance:.2f}, {'asked' if asked else 'skipped'}"
+            f"p = {chance:.2g}, {'asked' if asked else 'skipped'}"
             for chance, asked in zip(
                 run.seen(run.trace.p), run.seen(run.trace.queried), strict=True
             )
@@ -263,9 +263,9 @@ def candidate_set(seed: int = 0) -> Widget:
         "candidate's importance-weighted loss, less the leader's, against its true risk, less "
         f"that of h*; gaps above {TOP} are drawn at {TOP}. The black line is the slack at "
         "the last label, which may lie above the panel. Betting has no slack to scale: its "
-        "panel shows what the bets against each candidate have won, starting from 1. Under All three, point at a "
-        "candidate to find it in each panel. The teacher is h* turned by the chosen angle, "
-        "and only BTAL consults it.",
+        "panel shows what the bets against each candidate have won, starting from 1. Under "
+        "All three, point at a candidate to find it in each panel. The teacher is h* turned by "
+        "the chosen angle, and only BTAL consults it.",
         [
             Control("first", "First rule", "IWAL", RULES),
             Control("second", "Second rule", "BTAL", RULES),

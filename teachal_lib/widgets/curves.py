@@ -240,11 +240,10 @@ def _marks(state: _State, up: Part, log: str, dots: bool) -> list[Part]:
     for limit in state.limits:
         own = bool(limit.name) and limit.name in colours
         label = f"{replace(limit, name='').label} for {limit.name}" if own else limit.label
-        style = {"width": 2.5, "dashed": len(x) > 1, "shape": "diamond", "label": label}
         colour = colours[limit.name] if own else next(inks)
-        marks.append(
-            mark("line" if len(x) > 1 else "dots", colour, *points(limit.rows[0]), **style)
-        )
+        line = mark("line" if len(x) > 1 else "dots", colour, *points(limit.rows[0]), width=2.5,
+                    dashed=len(x) > 1, shape="diamond", label=label)  # fmt: skip
+        marks.append(line)
     for series, limit in state.pairs:
         beyond, rows = series.beyond(limit), series.rows
         if series.band:
@@ -293,7 +292,7 @@ def beside(
         now = state(**values)
         if isinstance(limits, str):
             extents = [now.extent("y" in log), *(shared() if limits == "shared" else [])]
-            ends = np.array([extent for extent in extents if extent] or [1])
+            ends = np.array([extent for extent in extents if extent] or [(1, 1)])
             up = _axis(y, (ends.min(), ends.max()), "y" in log, 0.04)
         else:
             up = _axis(y, limits, "y" in log, 0)

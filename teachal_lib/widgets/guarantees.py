@@ -24,6 +24,9 @@ THEOREMS = {  # the algorithm that each is about, and how its run is marked
     13: ("BTAL with generation", "cross", 2.6),
 }
 ACROSS = axis("rounds T", T[0], T[-1], log=True)
+RISK = axis("leader's risk", 0.005, 5, log=True)
+SHARE = axis("labels per round", 0.03, 100, log=True)
+EACH_T = each(T)
 
 
 @dataclass(frozen=True)
@@ -76,42 +79,47 @@ def _chart(title: str, y: Part, bound: dict[int, np.ndarray], seen: dict[int, np
     marks = [
         mark("area", GREY, T[[0, -1, -1, 0]], [1, 1, high, high], opacity=0.3),
         mark("text", INK, T[-1] / 1.2, high, text="vacuous", anchor="end", dy=16),
-        mark("segments", GREY, each(T), low, x2=each(T), y2=high, width=1),
+        mark("segments", GREY, EACH_T, low, x2=EACH_T, y2=high, width=1),
     ]
     for theorem, (name, shape, size) in THEOREMS.items():
         colour, observed = COLOURS[name], np.maximum(seen[theorem], low)
         marks += [
             mark("line", colour, T, bound[theorem], width=2.5, dashed=theorem == 13,
-                 label=f"Theorem {theorem}'s bound"),
-            mark("dots", colour, T[: len(observed)], observed, label=f"{name}, observed",
-                 shape=shape, size=size, width=1.4),
-            mark("dots", colour, each(T), each(bound[theorem]), size=5.5),
+                 label=f"Theorem {theorem}"),
+            mark("dots", colour, T[: len(observed)], observed, label=name, shape=shape, size=size,
+                 width=1.4),
+            mark("dots", colour, EACH_T, each(bound[theorem]), size=5.5),
         ]  # fmt: skip
-    return panel(title, ACROSS, y, marks, 0.72)
+    return panel(title, ACROSS, y, marks, 0.8, weight=1.3)
 
 
-def _break_even(size: int, delta: float, epsilon: float, feedback: np.ndarray) -> tuple[Part, Part]:
-    """The panel that marks the ε at which teaching stops paying, and a sentence about it."""
-    error = np.asarray(formulas.break_even_error(T, size, delta, feedback))
-    labels = formulas.break_even_labels(T, size, delta, feedback)
-    low = 1e-3
-    shown, upper, lower = (np.maximum(v, low) for v in (np.asarray(epsilon), error, labels))
+def _break_even(even: np.ndarray, epsilon: float) -> Part:
+    """The panel that marks the ε below which Theorem 9's bound is less than Theorem 3's."""
+    low = 1e-4
     marks = [
-        mark("area", GREEN, np.r_[T, T[-1], T[0]], np.r_[upper, low, low], opacity=0.2,
-             label="Theorem 9 beats Theorem 3 on error"),
-        mark("area", GREEN, np.r_[T, T[-1], T[0]], np.r_[lower, low, low], opacity=0.45,
-             label="and on labels"),
-        mark("segments", INK, T[0], shown, x2=T[-1], y2=shown, width=1.5),
-        mark("dots", GREEN, each(T), each(upper), shape="diamond", size=8, label="break-even ε"),
-        mark("dots", INK, each(T), shown, size=5.5, label="this teacher's ε"),
+        mark("area", GREEN, np.r_[T, T[-1], T[0]], np.r_[np.maximum(even, low), low, low],
+             opacity=0.3, label="Theorem 9 beats Theorem 3"),
+        mark("segments", INK, T[0], epsilon, x2=T[-1], y2=epsilon, width=1.5),
+        mark("dots", INK, EACH_T, epsilon, size=5.5, label="this teacher's ε"),
     ]  # fmt: skip
-    note = each(f"up to ε = {value:.2g}" for value in error)
-    words = each(
-        f"Teaching {'pays' if epsilon < value else 'does not pay'} here: Theorem 9's error bound "
-        f"beats Theorem 3's only for ε below {value:.2g}."
-        for value in error
-    )
-    return panel("Teaching pays", ACROSS, axis("ε", low, 2, log=True), marks, 0.18, note), words
+    return panel("Where teaching pays", ACROSS, axis("ε", low, 2, log=True), marks, 1.1)
+
+
+def _words(what: str, bound: dict[int, np.ndarray], even: np.ndarray) -> Part:
+    """For each T, the three bounds on `what`, and whether the teacher lowers IWAL's."""
+
+    def sentence(t: int, iwal: float, btal: float, grown: float, even: float) -> str:
+        if even <= 0:
+            verdict = "On these bounds, no teacher pays at this feedback."
+        else:
+            pays = "pays" if btal < iwal else "does not pay"
+            verdict = f"On these bounds, teaching {pays}: that takes ε below {even:.3g}."
+        if min(iwal, btal) >= 1:
+            verdict += " The first two are vacuous."
+        numbers = f"{iwal:.3g}, {btal:.3g} and {grown:.3g}"
+        return f"At T = {t:,}, Theorems 3, 9 and 13 bound {what} by {numbers}. {verdict}"
+
+    return each(map(sentence, *(v.tolist() for v in (T, *bound.values(), even)), strict=True))
 
 
 def bounds(seed: int = 0) -> Widget:
@@ -121,7 +129,8 @@ def bounds(seed: int = 0) -> Widget:
         teacher: str, size: int, delta: float, theta: float, epsilon: float, feedback: float
     ) -> Part:
         risk, true_theta, true_epsilon, runs = measure(teacher, size, delta, seed)
-        warning = "below the measured value: no guarantee" * (min(theta, epsilon) < 1)
+        warning = "below the measured value: no guarantee"
+        warnings = warning * (epsilon < 1), warning * (min(theta, epsilon) < 1)
         theta, epsilon = theta * true_theta, min(epsilon * true_epsilon, 1)
         F = {k: np.minimum(_extended(run.feedback) + feedback, 1) for k, run in runs.items()}
         error = {3: np.asarray(formulas.iwal_error(T, size, delta, risk))}
@@ -130,29 +139,30 @@ def bounds(seed: int = 0) -> Widget:
             left = np.maximum(epsilon - _extended(runs[k].promised), 0)
             error[k] = np.asarray(formulas.btal_error(T, size, delta, risk, left, F[k]))
             share[k] = formulas.btal_labels(T, size, delta, risk, theta, left, F[k]) / T
-        charts = [
-            _chart("Error", axis("risk of the leader", 0.005, 5, log=True), error,
-                   {k: run.risk for k, run in runs.items()}),
-            _chart("Labels", axis("labels per round", 0.05, 60, log=True), share,
-                   {k: run.share for k, run in runs.items()}),
+        summary = each(f"θ = {theta:.3g}, ε = {epsilon:.3g}, feedback {f:.2f}" for f in F[9])
+        views = [
+            ("Error", RISK, error, {k: r.risk for k, r in runs.items()}, formulas.break_even_error),
+            ("Labels", SHARE, share, {k: r.share for k, r in runs.items()},
+             formulas.break_even_labels),
         ]  # fmt: skip
-        pays, verdict = _break_even(size, delta, epsilon, F[9])
-        summary = each(f"θ = {theta:.3g}, ε = {epsilon:.2g}, feedback {f:.2f}" for f in F[9])
-        numbers = each(
-            f"At T = {t:,} Theorems 3, 9 and 13 bound the risk by {a:.2g}, {b:.2g} and {c:.2g}. "
-            for t, a, b, c in zip(T, *error.values(), strict=True)
-        )
-        heading = {"title": "Bounds at", "colour": GREY, "summary": summary, "warning": warning}
-        start = clock("Rounds T", T, 4000)
-        return scene([group(charts, **heading), group([pays])], [numbers, verdict], clock=start)
+        groups = []
+        for (view, y, bound, seen, break_even), flag in zip(views, warnings, strict=True):
+            even = np.asarray(break_even(T, size, delta, F[9]))
+            panels = [
+                _chart("Bounds, and a run of each", y, bound, seen),
+                _break_even(even, epsilon),
+            ]
+            text = _words(f"the {y.fields['label']}", bound, even)
+            groups.append(group(panels, view=view, summary=summary, warning=flag, text=text))
+        return scene(groups, [], clock=clock("Rounds T", T, 4000))
 
     return Widget(
         "Bounds",
-        "Raise ε until BTAL's error bound (Theorem 9) climbs above IWAL's (Theorem 3). Does a "
-        "longer run make a rough teacher more useful, or less?",
+        "How large can ε be before BTAL's bound (Theorem 9) lies above IWAL's (Theorem 3)? Does "
+        "a longer run make a rough teacher more useful, or less?",
         "Lines are bounds and small marks are one run of each algorithm, on a problem whose risks "
         "are exact. The label bounds' constants are ours, and Theorem 13's proof has a gap. "
-        "A bound in the grey area promises nothing. θ, ε and the feedback start at "
+        "A bound in the grey area promises nothing. θ, ε (at most 1) and the feedback start at "
         "their measured values; moving them moves the bounds, never the runs. IWAL searches the "
         "whole class, and BTAL only the teacher and the hypotheses worse than it. All three bounds "
         "use the size of the whole class and the larger of the two classes' θ. The runs end at "

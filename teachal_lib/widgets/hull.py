@@ -15,6 +15,7 @@ ROUNDS = plane.frames(1, 3000, 64)
 SHOWN = plane.frames(1, ROUNDS[-1], 400) - 1  # the rounds whose newborn is drawn
 INPUTS, SHARPNESS = 100, 12
 NEW, FIRST = COLOURS["BTAL with generation"], BLUE
+VIEWS = ["Mixing", "Risks"]
 TIME = axis("round t", 1, 1.2 * ROUNDS[-1], log=True)
 
 
@@ -52,15 +53,17 @@ def _spaces(run: History) -> list[Part]:
     X = run.problem.X
     data = [
         *plane.sample(X, np.where(np.arange(INPUTS) / INPUTS < run.problem.positive, 1, -1)),
-        plane.across(FIRST, a[old], b[old], stop=stop[old], width=1.2, opacity=0.7),
+        plane.across(
+            FIRST, a[old], b[old], stop=stop[old], width=1.2, opacity=0.7, label="initial candidate"
+        ),
         plane.across(NEW, a[new], b[new], width=1, opacity=0.15, **life),
         plane.across(INK, a[[first]], b[[first]], width=1.5, dashed=True, label="first teacher"),
-        plane.moving_line(INK, a[teacher], b[teacher], width=3),
+        plane.moving_line(INK, a[teacher], b[teacher], width=3, label="teacher"),
     ]
     return [
         panel("Parameter space", axis("slope", -3.3, 3.3), axis("intercept", -1.15, 1.15),
-              parameters, 0.62),
-        panel("Data space", plane.X1, plane.X2, data, 0.62),
+              parameters, 0.8),
+        panel("Data space", plane.X1, plane.X2, data, 0.8),
     ]  # fmt: skip
 
 
@@ -76,16 +79,17 @@ def _history(run: History, updates: np.ndarray) -> list[Part]:
         mark("dots", INK, updates + 1, beta[updates], start=updates + 1, shape="diamond", size=7,
              label="teacher replaced"),
     ]  # fmt: skip
-    t, first = steps + 1, run.problem.risk
+    t, first, top = steps + 1, run.problem.risk, max(0.6, 1.05 * run.leader_risk.max())
     risk = [
         mark("line", NEW, t, run.leader_risk[steps], start=t, label="leader's risk"),
-        mark("line", INK, t, (first - run.delivered)[steps], start=t, width=3, label="teacher's"),
+        mark("line", INK, t, (first - run.delivered)[steps], start=t, width=3,
+             label="teacher's risk"),
         mark("line", RED if run.scale < 1 else GREEN, t, (first - run.promised)[steps], start=t,
              dashed=True, label="Corollary 12's bound on it"),
     ]  # fmt: skip
     return [
-        panel("The test of Eq. (9)", TIME, axis("β of the newborn", -1.05, 0.3), test, 0.45),
-        panel("Who is better?", TIME, axis("true risk", 0, 0.6), risk, 0.45),
+        panel("The test of Eq. (9)", TIME, axis("β of the newborn", -1.05, 0.3), test, 0.8),
+        panel("Who is better?", TIME, axis("true risk", 0, top), risk, 0.8),
     ]
 
 
@@ -103,7 +107,7 @@ def self_improvement(seed: int = 0) -> Widget:
                 f"{born:,} generated, teacher updates: {count}"
                 for born, count in zip(run.trace.labels[k], counts, strict=True)
             ),
-            "warning": "narrower than the paper's margin" * (scale < 1),
+            "warning": "below the paper's slack" * (scale < 1),
         }
         words = each(
             f"After {counted(t, 'round')} the leader's risk is {risks[leader]:.3f} and the "
@@ -113,17 +117,18 @@ def self_improvement(seed: int = 0) -> Widget:
                 ROUNDS, run.trace.leader[k], run.successor[k], run.radius[k], strict=True
             )
         )
-        groups = [group(_spaces(run), **heading), group(_history(run, updates))]
+        pairs = zip(VIEWS, _spaces(run), _history(run, updates), strict=True)
+        groups = [group(panels, view=view, **heading) for view, *panels in pairs]
         return scene(groups, [words], clock=clock("Round t", ROUNDS, 150))
 
     return Widget(
         "Self-improvement",
         "Press Play. Does the learner mix a better line than its teacher, and does the test come "
-        "to believe it? Try a class that is closer to the truth, and one that is farther.",
+        "to believe it? How does the distance from the truth change that?",
         "The initial class is a ring of poor lines, and its best member is the first teacher. "
         "After each label BTAL mixes two good candidates into a new one, which lies inside their "
-        "hull. β is how much better than the teacher the newborn looks, less a margin of "
-        "(1 + feedback)·Δ_t; values below −1 are drawn at −1. Above 0, the newborn becomes the "
+        "hull. β is how much better than the teacher the newborn looks, less an allowance of "
+        "(1 + feedback)·Δ_{t}; values below −1 are drawn at −1. Above 0, the newborn becomes the "
         "teacher. Only a sample of the later newborns is drawn. The loss is the paper's own. "
         "With generation the paper's proofs have a gap, so Corollary 12's line is a claim, not a "
         "guarantee.",

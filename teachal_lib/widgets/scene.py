@@ -92,7 +92,7 @@ def group(panels: Sequence[Part], **heading: Any) -> Part:
     """A row of panels, under a heading of `title`, `colour`, `summary` and a `warning`.
 
     Two groups with `paired` stand side by side. Groups that name a `view` show only while it is
-    chosen, from a menu that costs no further runs.
+    chosen, from a menu that costs no further runs. A group's `text` ends the scene's.
     """
     return Part(panels=list(panels), **heading)
 

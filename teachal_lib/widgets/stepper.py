@@ -90,8 +90,10 @@ class Story:
         self.outlines[step.cls].append(mark("line", colour, x, y, width=1, opacity=0.6))
         self._add(
             step,
-            f"Rounding: an ellipse around {len(step.sample)} points labelled {step.cls}. The "
-            f"{len(step.rows)} free points in it join piece {step.cls}, whatever their class.",
+            f"Rounding: an ellipse around {counted(len(step.sample), 'point')} labelled "
+            f"{step.cls}. The "
+            f"free points in it, {len(step.rows)} in all, join piece {step.cls} whatever their "
+            "class.",
             [mark("line", colour, x, y), self._rings(step.sample)],
         )
 
@@ -100,7 +102,8 @@ class Story:
         members = mark("dots", GREEN, *self.X[step.rows].T, size=5, opacity=0.25)
         self.backdrop, self.space = [*self.outlines[step.cls], members], self.whole
         words = (
-            f"Piece {step.cls} has {len(step.rows)} points. Seeds will find its class {step.cls}."
+            f"Piece {step.cls} has {counted(len(step.rows), 'point')}. "
+            f"Which of them are in class {step.cls}?"
         )
         self._add(step, words, [])
 
@@ -118,27 +121,32 @@ class Story:
             marks.append(mark("line", INK, *ends.T))
             if (2 * guess.cls - 1) * line[0] > 0:
                 centre.append(mark("dots", INK, *(-line[1:] / line[0]), size=5.5))
-        self.space = self._space(before, after, centre)
         if step.kind == "free cut":
-            words = "The guess gets a known point wrong. That cuts the version space for free."
-            return self._add(step, words, [*marks, self._rings(step.rows, 9)])
-        side = clip(2 * SQUARE, np.array([-line if step.cls == guess.cls else line]))
-        marks.insert(0, mark("area", GREY, *side.T, opacity=0.25))
-        words = (
-            f"SEED on {counted(len(step.rows), 'point')} of the piece: any in class {step.cls}? "
-        )
-        if step.point is None:
-            return self._add(step, f"{words}No: the guess was right about them.", marks)
-        words += "Yes, the ringed one. The guess was wrong, and that point cuts the version space."
-        self._add(step, words, [*marks, self._rings([step.point], 9)])
+            words = "The guess gets a known point wrong, and finding that costs no query."
+            marks.append(self._rings(step.rows, 9))
+        else:
+            side = clip(2 * SQUARE, np.array([-line if step.cls == guess.cls else line]))
+            marks.insert(0, mark("area", GREY, *side.T, opacity=0.25))
+            asked = counted(len(step.rows), "point")
+            words = f"SEED on {asked} of the piece: any in class {step.cls}? "
+            if step.point is None:
+                words += "No: the guess was right there."
+            else:
+                words += "Yes, the ringed one. The guess was wrong."
+                marks.append(self._rings([step.point], 9))
+        if not np.array_equal(before, after):
+            words += " That cuts the version space."
+        self.space = self._space(before, after, centre)
+        self._add(step, words, marks)
+        self.space = self._space(after, CHART[:0], [])
 
     def _space(self, before: np.ndarray, after: np.ndarray, centre: list[Part]) -> Part:
         """The panel, zoomed in by a power of two to fit the version space."""
         reach = np.abs(before).max(axis=0, initial=1e-4)
         x, y = 1.05 * 2 ** np.ceil(np.log2(reach) - 1e-9)
         marks = [
-            mark("area", GREEN, *before.T, opacity=0.2, label="version space before this query"),
-            mark("area", GREEN, *after.T, opacity=0.5, label="and after"),
+            mark("area", GREEN, *before.T, opacity=0.2, label="version space"),
+            mark("area", GREEN, *after.T, opacity=0.5, label="what this step leaves of it"),
             mark("dots", INK, 0, 0, shape="star", size=8, label="true boundary"),
             *centre,
         ]
@@ -182,7 +190,8 @@ def label_and_seed(seed: int = 0) -> Widget:
         picture = group(panels, title=method, colour=COLOURS[method], summary=summary)
         found = [i for i, s in enumerate(story.steps) if s.kind == "seed" and s.point is not None]
         start = (found[:4] or [len(story.steps) - 1])[-1]  # a few cuts in, where there are any
-        total = f" (In all: {result.n_labels} labels and {counted(result.n_seeds, 'seed')}.)"
+        spent = counted(result.n_labels, "label"), counted(result.n_seeds, "seed")
+        total = f" (In all: {' and '.join(spent)}.)"
         steps = clock("Step", np.arange(len(story.steps)), start, pace=900)
         return scene([picture], [each(story.words), total], clock=steps)
 
@@ -194,7 +203,8 @@ def label_and_seed(seed: int = 0) -> Widget:
         "wraps each class's sample in ellipses, which splits the points into two pieces. Then, in "
         "each piece, it guesses a line and asks SEED for a point on the wrong side. Each such "
         "point cuts the version space: the lines x₁ = tilt·x₂ + offset that are still possible. "
-        "That panel zooms in as it shrinks, and its dot is the guess. The policy is how SEED "
+        "That panel zooms in as it shrinks, and its dot is the guess, if that lies in the panel. "
+        " The policy is how SEED "
         "chooses among valid answers. Plain moves each cut to pass through the guess, as its "
         "guarantee requires. Fast does not, and reuses known points for free cuts.",
         [

@@ -1,6 +1,7 @@
 // The frame around the picture: the controls choose a scene, and a driver one of its frames.
 
 const HEADER = 72; // px of the window that the page's own header may cover
+const LOGGED = 6; // the latest moves of a game that are listed
 
 // Follows references to shared parts, and takes this frame's entry of every `each`.
 function resolve(parts, value, frame) {
@@ -52,11 +53,18 @@ async function mount(slot, head, lent) {
     const groups = scene.groups.filter((group) => (viewOf(group) ?? view) === view);
     const frame = resolve(parts, { groups, text: scene.text }, driver.frame);
     driver.decorate(frame);
-    status.style.minHeight = memo.caption ?? "";
-    status.innerHTML = rich(frame.text.join(""));
-    memo.caption = `${status.offsetHeight}px`;
-    log.replaceChildren(...(frame.log ?? []).map((line) => element("li", {}, line)));
-    layOut(picture, frame, spare, stage.on, memo);
+    status.innerHTML = rich([frame, ...frame.groups].flatMap(({ text }) => text ?? []).join(""));
+    const lines = frame.log ?? [];
+    log.start = Math.max(lines.length - LOGGED, 0) + 1;
+    log.replaceChildren(...lines.slice(-LOGGED).map((line) => element("li", {}, line)));
+    // On the whole screen, smaller type is the last resort.
+    for (memo.zoom ??= 1; ; memo = { zoom: memo.zoom - 0.06 }) {
+      root.style.setProperty("--zoom", memo.zoom);
+      status.style.minHeight = memo.caption ?? "";
+      memo.caption = `${status.offsetHeight}px`;
+      layOut(picture, frame, spare, stage.on, memo);
+      if (!stage.on || memo.zoom < 0.72 || spare() >= 0) break;
+    }
   }
 
   function changed() {
