@@ -45,6 +45,7 @@ sphinx:
     html_js_files: [slides.js]
     html_theme_options:
       navbar_persistent: []
+      back_to_top_button: false  # it covers the text on a phone
       home_page_in_toc: true
       show_navbar_depth: 0  # only the present branch is open
       search_bar_text: Search the book

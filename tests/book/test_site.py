@@ -137,6 +137,23 @@ def test_a_search_for_a_result_finds_its_page_first(projector, site, query, page
     assert f"/{page}_" in projector.locator("ul.search a").first.get_attribute("href")
 
 
+@pytest.mark.parametrize("name", [name for name in PAGES if "/lessons/" in name])
+def test_each_slide_fits_a_projector_and_shows_what_it_links_to(projector, site, name):
+    projector.goto((site / f"{name}.html").as_uri())
+    projector.click(".teachal-slides a")
+    fits = "(box) => box.scrollHeight <= box.clientHeight + 1"
+    for number in range(1, projector.locator(".teachal-deck > section").count() + 1):
+        slide = projector.locator(f".teachal-deck > :nth-child({number})[aria-current=true]")
+        assert slide.evaluate(fits), number
+        if slide.locator("iframe").count():
+            shown = slide.frame_locator("iframe").locator(
+                ".tw-present[aria-busy=false], .teachal-shown"
+            )
+            assert shown.evaluate(fits), number
+            assert not any(shown.locator(".tw-note").all_text_contents()), number
+        projector.keyboard.press("PageDown")
+
+
 def test_no_page_is_over_three_megabytes(documents):
     for file, document in documents.items():
         images = [file.parent / image["src"] for image in document.select("article img")]
