@@ -1,9 +1,17 @@
 format: jb-book
 root: notebooks/index
 parts:
+  - caption: "Learn"
+    chapters:
+      - file: notebooks/learn/primer
+      - file: notebooks/learn/iwal
+      - file: notebooks/learn/iwald
+      - file: notebooks/learn/btal
+      - file: notebooks/learn/better_teacher
+      - file: notebooks/learn/btal_plus
+      - file: notebooks/learn/labels_and_seeds
   - caption: "Black-box teaching: theory"
     chapters:
-      - file: notebooks/teaching/primer
       - file: notebooks/teaching/theorem3_iwal
       - file: notebooks/teaching/assumption1_teacher
       - file: notebooks/teaching/lemma7_concentration

@@ -35,13 +35,15 @@ def say(text: str) -> None:
     _markdown(cleandoc(text))
 
 
-def source(thing: Any, beside: Mapping[str, str] | None = None) -> None:
+def source(thing: Any, beside: Mapping[str, str] | None = None, since: str = "") -> None:
     """Show the code of a function, class or module, as it is in its file.
 
     `beside` sets pseudo-code beside it. Each key is a piece of a line of the code, in order, and
-    its Markdown stands beside the code from that line up to the next key's.
+    its Markdown stands beside the code from that line up to the next key's. With `since`, the
+    code starts at the first line that holds that.
     """
-    lines = dedent(getsource(thing)).splitlines()
+    text = getsource(thing)
+    lines = dedent(text[text.rfind("\n", 0, text.index(since)) + 1 :]).splitlines()
     steps, start = {0: ""}, -1
     for piece, words in (beside or {}).items():
         found = [n for n, line in enumerate(lines) if n > start and piece in line]

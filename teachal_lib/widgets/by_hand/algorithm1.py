@@ -1,7 +1,7 @@
 """The stepper for Algorithm 1: IWAL, IWAL-D, BTAL and self-improvement."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -92,7 +92,9 @@ class Record:
     def shown(self) -> list[int]:
         """The first three rounds, the first of each kind, and all that change the candidates."""
         kinds = {(r.p == 0, r.p == 1, r.y == 0): r.t for r in reversed(self.rounds)}
-        return sorted({1, 2, 3, *kinds.values(), *self.run.dropped.tolist(), *self.run.born.tolist()} - {0})
+        return sorted(
+            {1, 2, 3, *kinds.values(), *self.run.dropped.tolist(), *self.run.born.tolist()} - {0}
+        )
 
     def moves(self, r: Round) -> Iterator[tuple[str, str, Part, list[int]]]:
         """Each move's step, words and table, and the hypotheses that it compares."""
@@ -108,11 +110,18 @@ class Record:
 
         losses = {head: loss(r.scores, y) for y, head in LOSSES.items()}
         columns["total before"] = r.before
-        words = f"The input is x = {r.x}. A candidate's score there gives its loss under each label."
+        words = (
+            f"The input is x = {r.x}. A candidate's score there gives its loss under each label."
+        )
         yield "2", words, fill({"score": r.scores} | losses), []
         widest = max(losses.values(), key=np.ptp)
         words = f"Within a column, two losses differ by at most {show(widest.max())} − "
-        yield "3", f"{words}{show(widest.min())} = {show(r.p)}. That is p_{{{t}}}.", fill(losses), []
+        yield (
+            "3",
+            f"{words}{show(widest.min())} = {show(r.p)}. That is p_{{{t}}}.",
+            fill(losses),
+            [],
+        )
         yield "4", toys.say_coin(self.run.coins[t - 1], r.p, bool(r.y)), fill({}), []
         if not r.y:
             return
@@ -137,7 +146,9 @@ class Record:
         if isinstance(self.rule, IWALD):  # the run records only the largest slack that it allows
             distances, h = self.distance(r.candidates, r.leader), r.candidates[i]
             slack, factor = (1 + distances) * r.radius, f"(1 + {show(distances[i])})"
-            words = "A distance is the most that a loss can differ from the leader's, averaged over "
+            words = (
+                "A distance is the most that a loss can differ from the leader's, averaged over "
+            )
             words += f"the inputs. For {names[i]}: {self.spelt(h, r.leader)}."
             yield "8", words, fill({"distance": distances}), [h, r.leader]
         elif isinstance(self.rule, BTAL):
@@ -207,7 +218,9 @@ class Record:
         label = "2Δ_{t}, which no slack exceeds" if isinstance(self.rule, IWALD) else "slack"
         marks.append(mark("line", INK, t, run.slack[t - 1], start=start, dashed=True, label=label))
         marks.append(mark("dots", INK, [], [], shape="cross", size=4, label="dropped"))
-        return panel("Gaps so far", axis("round", 1, run.t, log=True), axis("gap", 0, 1.05), marks, 0.25)
+        return panel(
+            "Gaps so far", axis("round", 1, run.t, log=True), axis("gap", 0, 1.05), marks, 0.25
+        )
 
 
 def record(name: str, seed: int = 0, *, scale: float | None = None, noise: float = 0.1,
@@ -250,7 +263,7 @@ def walk(name: str, seed: int = 0, **settings: Any) -> Walk:
             lit = {names[h]: story.scores[h] for h in compared}
             scores = toys.score_sheet(lit if run.count > run.size and lit else everyone, list(lit))
             summary = f"Round {t}: x = {r.x}" + f", p = {show(r.p)}" * (k > 0)
-            summary += f", y = {signed(r.y)}" * (k > 2) 
+            summary += f", y = {signed(r.y)}" * (k > 2)
             summary += f" · labels so far: {sum(asked[: t - (k < 3)])}"
             aside = toys.say_skipped(last, t, asked) * (k == 0)
             moves.append(Move(t + k / 10, step, words, summary, numbers, [scores, *plot], aside))
@@ -263,14 +276,18 @@ def walk(name: str, seed: int = 0, **settings: Any) -> Walk:
         words += f" The best hypothesis, {names[best]}, was dropped in round {run.dropped[best]}."
     summary = f"The end: {counted(sum(asked), 'label')} in {run.t} rounds."
     numbers = sheet("Candidates", totals, lit_rows=[run.leader])
-    moves.append(Move(run.t + 1, "16", words, summary, numbers, [toys.score_sheet(everyone), *plot]))
+    moves.append(
+        Move(run.t + 1, "16", words, summary, numbers, [toys.score_sheet(everyone), *plot])
+    )
 
     def interest(r: Round) -> tuple[bool, ...]:
         return r.promoted, r.t > 1 and r.t in run.dropped, r.y != 0
 
     notable = max((story.rounds[t - 1] for t in story.shown()), key=interest).t
     unfit = isinstance(story.rule, BTAL) and story.rounds[0].teacher != best
-    return Walk(lines, moves, notable, "The paper assumes that the teacher is the best" * int(unfit))
+    return Walk(
+        lines, moves, notable, "The paper assumes that the teacher is the best" * int(unfit)
+    )
 
 
 def step_algorithm1(name: str, seed: int = 0) -> Widget:

@@ -49,7 +49,9 @@ class Halves(np.random.Generator):
 
 def _name(scores: Floats) -> str:
     known = [name for name, row in zip(NAMES, TOY.scores, strict=True) if (row == scores).all()]
-    return known[0] if known else "a mixture" if np.ptp(scores) else f"the constant {show(scores[0])}"
+    return (
+        known[0] if known else "a mixture" if np.ptp(scores) else f"the constant {show(scores[0])}"
+    )
 
 
 class Record:
@@ -67,7 +69,9 @@ class Record:
         self.learners, self.teachers = [run(budget=0).model(POOL)], [first(POOL)]
         for labels, promoted in zip(self.trace.queried.cumsum(), self.trace.promoted, strict=True):
             self.learners.append(self.trace.kept[labels](POOL) if labels else self.learners[0])
-            self.teachers.append(run(budget=labels).teacher(POOL) if promoted else self.teachers[-1])
+            self.teachers.append(
+                run(budget=labels).teacher(POOL) if promoted else self.teachers[-1]
+            )
 
     def moves(self, t: int) -> Iterator[tuple[str, str, dict[str, Floats], list[str]]]:
         """Each move's step and words, the hypotheses so far, and those that it compares."""
@@ -115,7 +119,12 @@ class Record:
         models = {"teacher": teacher, "learner": self.learners[t], "mixture": mixture}
         totals = f"{show(self.total(teacher, t))} − {show(self.total(mixture, t))}"
         words = "The mixture has the mean of the teacher's and the learner's scores. It gains "
-        yield "12", f"{words}({totals})/{t} = {show(trace.gain[k])} on the teacher.", models, ["mixture"]
+        yield (
+            "12",
+            f"{words}({totals})/{t} = {show(trace.gain[k])} on the teacher.",
+            models,
+            ["mixture"],
+        )
         unit = self.scale * radius(t, len(NAMES), DELTA)
         feedback = disagreement(teacher, mixture, loss)
         words = (

@@ -36,9 +36,13 @@ def _say_guess(step: Step, guess: Step, line: np.ndarray, point: int | None) -> 
     formula = f"{show(line[0])}x₁ + {show(line[1])}x₂ + {show(line[2])}".replace("+ −", "− ")
     words = f"The guess is class {guess.cls} where {formula} > 0. "
     if not line.any():
-        words = "With no cut yet, the guess scores every point 0, which is right for neither class. "
+        words = (
+            "With no cut yet, the guess scores every point 0, which is right for neither class. "
+        )
     if step.kind == "seed":
-        words += f"SEED seeks class {step.cls} among the {counted(len(step.rows), 'unknown point')} "
+        words += (
+            f"SEED seeks class {step.cls} among the {counted(len(step.rows), 'unknown point')} "
+        )
         words += "guessed otherwise. "
     if point is None:
         return f"{words}There is none, so all of those are in class {1 - step.cls}."
@@ -55,7 +59,9 @@ def walk(seed: int = 0, *, tilt: float = 0.5) -> Walk:
     story, moves, labelled = Story(GRID, steps), [], [s.point for s in steps if s.kind == "label"]
     dots, ends, cuts = story.points(), (-1.15, 1.15), list[int]()
     position = {id(step): i for i, step in enumerate(steps)}
-    for k, (step, words, marks) in enumerate(zip(story.steps, story.words, story.data, strict=True)):
+    for k, (step, words, marks) in enumerate(
+        zip(story.steps, story.words, story.data, strict=True)
+    ):
         number, title, scores = STEPS[step.kind], "Points just labelled", None
         points = labelled[story.steps[k - 1].n_labels : step.n_labels] if k else []
         if k == len(story.steps) - 1 or (step.kind == "label" and step.n_seeds):
