@@ -1,13 +1,13 @@
 """Figure 5: a network learns two digits under BTAL⁺, three baselines and four controls.
 
-Within a repeat every method has the same split, the same first weights and the same number of
-training steps for each label.
+Within a repeat every method has the same split, the same first weights and the same rule for
+training. The paper gives no such rule, and its step 7 minimises the loss on the labelled rows. So
+after each label the network trains until it gives every labelled row's label a probability of
+0.9, or for 50 steps. The rule looks at no test row and at no other method.
 """
 
-from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -15,8 +15,7 @@ from scipy.special import entr, expit
 
 from teachal_lib import data
 from teachal_lib.experiments.cnn import CNN
-from teachal_lib.experiments.findings import Gap
-from teachal_lib.experiments.store import Arrays, Experiment
+from teachal_lib.experiments.store import Experiment
 from teachal_lib.pruning import BlackBoxTrace, Oracle, btal_plus, radius
 
 
@@ -81,26 +80,31 @@ class Continued:
     def __call__(self, X: np.ndarray) -> np.ndarray:
         return self.net(X)
 
+    @property
+    def taken(self) -> int:
+        return self.net.taken
+
 
 def run(
-    case: str, seed: int, *, dataset: str, checkpoints: list[int], steps: int, teacher_steps: int,
-    teacher_labels: int, sample: int, narrow: int, votes: int, size: int, delta: float,
-    scale: float,
+    case: str, seed: int, *, dataset: str, checkpoints: list[int], steps: int, fitted: float | None,
+    teacher_steps: int, teacher_labels: int, passes: int, sample: int, narrow: int, votes: int,
+    size: int, delta: float, scale: float,
 ) -> dict[str, Any]:  # fmt: skip
     """One repeat of a baseline, of "Taught" (BTAL⁺ as in the paper), or of a control.
 
-    "Taught" also runs BTAL⁺ without weights, and trains a pupil on the teacher's predictions.
-    Under "Paid" the teacher is Random's network after `teacher_labels` labels, which count.
-    "Narrow" is ME choosing among only `narrow` rows for each label.
+    "Unweighted" is BTAL⁺ without weights, and "Pupil" trains on the teacher's predictions. Under
+    "Paid" the teacher is Random's network after `teacher_labels` labels, which count. "Narrow" is
+    ME choosing among only `narrow` rows for each label.
     """
     X, y, X_test, y_test, pool = data.split(data.load(dataset), seed=seed, pca=False)
-    if not 0 < min(checkpoints) <= max(checkpoints) <= len(y):
+    if not 0 < min(checkpoints) <= (budget := max(checkpoints)) <= len(y):
         raise ValueError(f"checkpoints must lie between 1 and {len(y)}; got {checkpoints}")
     if case == "Narrow":
         case, sample = "ME", narrow
     X, X_test = X.astype(np.float32), X_test.astype(np.float32)
     weights_seed, teacher_seed, query_seed = np.random.SeedSequence(seed).spawn(3)
-    net = CNN(X.shape[1], steps=steps, seed=weights_seed)
+    kind = Unweighted if case == "Unweighted" else CNN
+    net = kind(X.shape[1], steps=steps, fitted=fitted, seed=weights_seed)
     options: dict[str, Any] = {"sample": sample, "votes": votes, "seed": query_seed}
 
     def accuracy(model: Any) -> float:
@@ -108,37 +112,38 @@ def run(
 
     if case in BASELINES:
         kept = baseline(case, net, X, Oracle(y), checkpoints, **options)
-        return {"accuracy": [accuracy(kept[n]) for n in checkpoints]}
+        return {"accuracy": [accuracy(kept[n]) for n in checkpoints], "steps": kept[budget].taken}
 
-    def curve(trace: BlackBoxTrace, keep: list[int]) -> list[float]:
-        # If the stream ends before the budget does, the last model stands for the later points.
-        return [accuracy(trace.kept.get(n, trace.model)) for n in keep]
-
-    paid = teacher_labels if case == "Paid" else 0
-    keep = [n - paid for n in checkpoints if n > paid]
-    teach = partial(
-        btal_plus, X=X[paid:], y=y[paid:], pool=pool, budget=max(checkpoints) - paid, keep=keep,
-        size=size, delta=delta, scale=scale, shuffle=False, seed=query_seed,
-    )  # fmt: skip
-    if case == "Paid":
+    learner: Any = net
+    if paid := teacher_labels if case == "Paid" else 0:
         teacher = baseline("Random", net, X, Oracle(y), [paid], **options)[paid]
-        trace, result = teach(Continued(teacher, X[:paid], y[:paid]), teacher), {}
+        learner = Continued(teacher, X[:paid], y[:paid])
     else:
         teacher = CNN(X.shape[1], steps=teacher_steps, seed=teacher_seed).fit(X, y)
-        pupil = CNN(X.shape[1], steps=steps * max(checkpoints), seed=weights_seed)
-        unweighted = Unweighted(X.shape[1], steps=steps, seed=weights_seed)
-        trace = teach(net, teacher)
-        result = {
-            "pupil": accuracy(pupil.fit(X, np.where(teacher(X) > 0, 1, -1))),
-            "unweighted": curve(teach(unweighted, teacher), keep),
-        }
+    if case == "Pupil":
+        pupil = CNN(X.shape[1], steps=teacher_steps, seed=weights_seed)
+        return {"accuracy": accuracy(pupil.fit(X, np.where(teacher(X) > 0, 1, -1)))}
+
+    # A good learner seldom asks, so one pass over the rows may not spend the budget.
+    stream, keep = np.tile(np.arange(paid, len(y)), passes), [n - paid for n in checkpoints]
+    trace = btal_plus(
+        learner, teacher, X[stream], y[stream], pool=pool, budget=budget - paid, keep=keep,
+        size=size, delta=delta, scale=scale, seed=query_seed, shuffle=False,
+    )  # fmt: skip
     return {
-        "accuracy": curve(trace, keep),
+        # If the stream still ends first, the last model stands for the later points.
+        "accuracy": [accuracy(trace.kept.get(n, trace.model)) for n in keep if n > 0],
+        "steps": getattr(trace.model, "taken", 0),
         "teacher": accuracy(teacher),
         "teacher_labels": paid or len(y),
-        **result,
         **safeguards(trace, size, delta),
     }
+
+
+def on_schedule(case: str, seed: int, **settings: Any) -> dict[str, Any]:
+    """The four curves of the figure when every label is followed by `case` steps, fitted or not."""
+    settings |= {"steps": int(case), "fitted": None}
+    return {name: run(name, seed, **settings)["accuracy"] for name in ("Taught", *BASELINES)}
 
 
 def safeguards(trace: BlackBoxTrace, size: int, delta: float) -> dict[str, Any]:
@@ -157,48 +162,30 @@ def safeguards(trace: BlackBoxTrace, size: int, delta: float) -> dict[str, Any]:
     }
 
 
-def leads(accuracy: np.ndarray, cases: Mapping[str, Arrays], at: Any) -> dict[str, Gap]:
-    """The lead of `accuracy` on each baseline, in points, averaged over the checkpoints `at`."""
-    return {
-        name: Gap.of(100 * (accuracy[:, at] - cases[name]["accuracy"][:, at]).mean(axis=1))
-        for name in BASELINES
-    }
-
-
-def points(gap: Gap) -> str:
-    """A lead in percentage points, with its sign and its margin."""
-    return f"{gap.mean:+.2f} ± {gap.margin:.2f}".replace("-", "−")
-
-
-def verdict(cases: Mapping[str, Arrays]) -> str:
-    """Does BTAL⁺ beat every baseline over the whole curve, or at least over its first half?"""
-    accuracy = cases["Taught"]["accuracy"]
-    repeats, n = accuracy.shape
-    if repeats < 2:
-        return "untestable"
-
-    def wins(at: range) -> bool:
-        return all(gap.clear for gap in leads(accuracy, cases, at).values())
-
-    trails = any(g.mean < -g.margin for i in range(n) for g in leads(accuracy, cases, [i]).values())
-    if wins(range(n)) and not trails:
-        return "supported"
-    return "supported-with-changes" if wins(range((n + 1) // 2)) else "not-reproduced"
-
-
 EXPERIMENT = Experiment(
     "figure5",
     run,
-    cases={"Taught": 10, "MVR": 3.6, "ME": 3.6, "Paid": 2.4, "Narrow": 2.1, "Random": 1.8},
+    cases={
+        "Taught": 12,
+        "Unweighted": 9,
+        "MVR": 7,
+        "ME": 7,
+        "Paid": 6,
+        "Narrow": 5,
+        "Random": 4,
+        "Pupil": 3,
+    },
     seeds=range(20),
     settings={
         "dataset": "mnist35",
         "checkpoints": [25, 50, 75, 100, 125, 150, 175, 200],
-        "steps": 2,
-        "teacher_steps": 750,  # about three passes over the training rows
+        "steps": 50,
+        "fitted": 0.9,
+        "teacher_steps": 1500,  # about three passes over the training rows
         "teacher_labels": 100,
+        "passes": 3,
         "sample": 256,
-        "narrow": 18,  # about as many rows as BTAL⁺ sees for each label
+        "narrow": 50,  # about as many rows as BTAL⁺ sees for each label
         "votes": 10,
         "size": 10_000,
         "delta": 0.1,
@@ -207,4 +194,11 @@ EXPERIMENT = Experiment(
     datasets=["mnist35"],
     packages=["jax", "optax"],
     tolerance=0.01,  # of accuracy: single-precision training rounds differently on each processor
+)
+SCHEDULES = replace(
+    EXPERIMENT,
+    name="figure5_schedules",
+    run=on_schedule,
+    cases={"2": 9, "10": 16, "30": 33},
+    seeds=range(8),
 )

@@ -20,6 +20,7 @@ EXPERIMENTS = {
     "figure2": "figure2:FIGURE2",
     "open_settings": "open_settings:OPEN_SETTINGS",
     "figure5": "figure5:EXPERIMENT",
+    "figure5_schedules": "figure5:SCHEDULES",
     "query_sweep": "queries:SWEEP",
     "betting_stress": "betting:STRESS",
     "model_choice": "betting:CHOICE",

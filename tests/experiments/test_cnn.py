@@ -16,7 +16,7 @@ def plain_scores(layers, X, side):
         x = np.maximum(np.einsum("nyxcij,ijcf->nyxf", windows, w) + b, 0)
     x = sliding_window_view(x, (2, 2), axis=(1, 2))[:, ::2, ::2].max(axis=(-1, -2))
     (w, b), (v, c) = layers[2:]
-    return (np.maximum(x.reshape(len(x), -1) @ w + b, 0) @ v + c)[:, 0]
+    return (np.maximum(x.transpose(0, 3, 1, 2).reshape(len(x), -1) @ w + b, 0) @ v + c)[:, 0]
 
 
 @pytest.mark.parametrize("side", [8, 28])
@@ -41,6 +41,18 @@ def test_a_copy_trains_alike_and_leaves_the_original_alone():
     np.testing.assert_array_equal(net(X), before)
     np.testing.assert_array_equal(net.fit(X, y)(X), trained)
     assert (trained != before).all()
+
+
+def test_training_stops_once_every_row_is_fitted_and_no_sooner():
+    X, y = np.random.default_rng(0).random((20, 64)), np.tile([-1, 1], 10)
+    net = CNN(64, steps=5000, fitted=0.9).fit(X, y)
+    assert net.taken < 5000 and (y * net(X)).min() >= np.log(9)
+    earlier = CNN(64, steps=5000, fitted=0.6).fit(X, y)
+    assert earlier.taken < net.taken and (y * earlier(X)).min() < np.log(9)
+
+
+def test_rows_that_cannot_be_fitted_cost_no_more_than_the_limit():
+    assert CNN(64, steps=12, fitted=0.9).fit(np.ones((2, 64)), np.array([-1, 1])).taken == 12
 
 
 def test_each_vote_is_one_network():
