@@ -6,6 +6,7 @@ after each label the network trains until it gives every labelled row's label a 
 0.9, or for 50 steps. The rule looks at no test row and at no other method.
 """
 
+import math
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -85,10 +86,17 @@ class Continued:
         return self.net.taken
 
 
+def cropped(X: np.ndarray, border: int) -> np.ndarray:
+    """Square images, one a row, without `border` pixels on each side."""
+    side = math.isqrt(X.shape[1])
+    inner = slice(border, side - border)
+    return X.reshape(-1, side, side)[:, inner, inner].reshape(len(X), -1).astype(np.float32)
+
+
 def run(
     case: str, seed: int, *, dataset: str, checkpoints: list[int], steps: int, fitted: float | None,
     teacher_steps: int, teacher_labels: int, passes: int, sample: int, narrow: int, votes: int,
-    size: int, delta: float, scale: float,
+    border: int, size: int, delta: float, scale: float,
 ) -> dict[str, Any]:  # fmt: skip
     """One repeat of a baseline, of "Taught" (BTAL⁺ as in the paper), or of a control.
 
@@ -101,7 +109,7 @@ def run(
         raise ValueError(f"checkpoints must lie between 1 and {len(y)}; got {checkpoints}")
     if case == "Narrow":
         case, sample = "ME", narrow
-    X, X_test = X.astype(np.float32), X_test.astype(np.float32)
+    X, X_test, pool = (cropped(rows, border) for rows in (X, X_test, pool))
     weights_seed, teacher_seed, query_seed = np.random.SeedSequence(seed).spawn(3)
     kind = Unweighted if case == "Unweighted" else CNN
     net = kind(X.shape[1], steps=steps, fitted=fitted, seed=weights_seed)
@@ -178,6 +186,7 @@ EXPERIMENT = Experiment(
     seeds=range(20),
     settings={
         "dataset": "mnist35",
+        "border": 4,  # MNIST draws each digit in 20 × 20 pixels, and pads it to 28 × 28
         "checkpoints": [25, 50, 75, 100, 125, 150, 175, 200],
         "steps": 50,
         "fitted": 0.9,
@@ -185,7 +194,7 @@ EXPERIMENT = Experiment(
         "teacher_labels": 100,
         "passes": 3,
         "sample": 256,
-        "narrow": 50,  # about as many rows as BTAL⁺ sees for each label
+        "narrow": 60,  # about as many rows as BTAL⁺ sees for each label
         "votes": 10,
         "size": 10_000,
         "delta": 0.1,
