@@ -17,8 +17,9 @@ import numpy as np
 import optax
 from scipy.special import expit
 
-# XLA reads this when it first computes. Workers run side by side, so each takes one thread.
+# XLA reads these when it first computes. Workers run side by side, so each takes one thread.
 os.environ.setdefault("PJRT_NPROC", "1")
+jax.config.update("jax_cpu_enable_async_dispatch", False)
 
 FILTERS = (4, 8)  # each 3 × 3
 UNITS = 32
