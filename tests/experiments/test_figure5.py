@@ -1,14 +1,19 @@
-"""The experiment of Figure 5, its verdict, and the counterexample on its page."""
+"""The experiment of Figure 5."""
 
 import numpy as np
 import pytest
 
 from teachal_lib.experiments import figure5
-from teachal_lib.experiments.backtracking import contrast
 from teachal_lib.experiments.cnn import CNN
 from teachal_lib.pruning import Oracle
 
-SMALL = {"dataset": "digits35", "checkpoints": [6, 12], "teacher_labels": 6, "teacher_steps": 50}
+SMALL = {
+    "dataset": "digits35",
+    "border": 0,
+    "checkpoints": [6, 12],
+    "teacher_labels": 6,
+    "teacher_steps": 50,
+}
 
 
 def test_the_measures_of_doubt():
@@ -46,19 +51,15 @@ def test_more_labels_than_rows_are_refused():
         figure5.EXPERIMENT.live("Random", repeats=1, **SMALL | {"checkpoints": [1000]})
 
 
-@pytest.mark.parametrize(
-    ("lead", "verdict"),
-    [
-        ([2, 2, 2, 2], "supported"),
-        ([4, 4, 1, -1], "supported-with-changes"),
-        ([-2, -2, 1, 1], "not-reproduced"),
-    ],
-)
-def test_the_verdict_follows_the_curves(lead, verdict):
-    noise = np.random.default_rng(0).normal(0, 0.001, (10, 4))
-    cases = {name: {"accuracy": np.full((10, 4), 0.9)} for name in figure5.BASELINES}
-    cases["Taught"] = {"accuracy": 0.9 + np.array(lead) / 100 + noise}
-    assert figure5.verdict(cases) == verdict
+def test_cropping_keeps_the_middle():
+    assert figure5.cropped(np.arange(16)[None], 1).tolist() == [[5, 6, 9, 10]]
+
+
+def test_a_schedule_gives_every_label_the_same_steps():
+    settings = figure5.EXPERIMENT.settings | SMALL
+    fixed = figure5.run("ME", 0, **settings | {"steps": 7, "fitted": None})
+    assert figure5.on_schedule("7", 0, **settings)["ME"] == fixed["accuracy"]
+    assert fixed["steps"] % 7 == 0 and 0 < fixed["steps"] < 12 * 7
 
 
 @pytest.mark.parametrize(
@@ -71,7 +72,7 @@ def test_the_verdict_follows_the_curves(lead, verdict):
         ("Taught", "teacher", 25),
     ],
 )
-def test_the_stored_curves_start_as_the_code_now_does(paper_data, case, key, labels):
+def test_the_stored_curves_start_as_the_code_does(paper_data, case, key, labels):
     """Rounding differs between processors and grows with training, so only the start compares.
 
     It changes which rows a long-trained teacher picks, so "Paid" stands for BTAL⁺ here.
@@ -79,10 +80,3 @@ def test_the_stored_curves_start_as_the_code_now_does(paper_data, case, key, lab
     experiment = figure5.EXPERIMENT
     now = experiment.live(case, repeats=1, checkpoints=[labels])[case][key].item()
     assert now == pytest.approx(experiment.stored()[case][key].flat[0], abs=0.003)
-
-
-def test_backtracking_accepts_what_pruning_drops():
-    run = contrast(2000, 0.1, seed=0)
-    assert run.accepted and run.dropped > 0
-    assert run.estimate[-1] <= run.labels / 2000 < 0.02
-    assert contrast(10, 0.1, seed=0).dropped == 0
