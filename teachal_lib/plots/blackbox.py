@@ -27,7 +27,8 @@ def accuracies(
     ax = ax or panels(height=4.2)[1][0]
     for name, values in curves.items():
         like, dashes = _CONTROLS.get(name, (name, None))
-        style = line(like) | ({"label": name, "linestyle": dashes} if dashes else {})
+        style = line(like)
+        style.update(label=name, linestyle=dashes or style["linestyle"])
         mean, error = mean_and_error(values)
         if values.ndim == 1:
             ax.axhline(mean, linewidth=1.3, **style)
