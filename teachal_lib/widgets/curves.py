@@ -93,9 +93,8 @@ class _State:
         found = []
         for name, values in named.items():
             band = isinstance(values, Band)
-            rows = np.atleast_2d(
-                np.asarray(np.broadcast_arrays(*values) if band else values, float)
-            )
+            rows = np.broadcast_arrays(*map(np.atleast_1d, values)) if band else values
+            rows = np.atleast_2d(np.asarray(rows, float))
             several = len(rows) > 1 and role != "observed"
             if rows.ndim > 2 or rows.shape[1] not in (1, len(self.x)) or several:
                 raise ValueError(f"{role} has shape {rows.shape}, but x has {len(self.x)} values")

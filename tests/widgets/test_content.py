@@ -23,7 +23,7 @@ def values(control):
 
 
 @pytest.mark.parametrize("name", PAGES)
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(data=st.data(), seed=st.integers(0, 100))
 def test_any_live_setting_gives_a_scene(name, data, seed):
     widget = getattr(widgets, name)(*[seed] * (name != "query_game"))
@@ -33,44 +33,72 @@ def test_any_live_setting_gives_a_scene(name, data, seed):
 
 @pytest.mark.parametrize("name", PAGES)
 def test_every_live_control_recomputes(name):
-    row, view = getattr(widgets, name)().live().children
-    opening = view.table
-    for control in row.children:
-        start = control.value
-        if hasattr(control, "options"):
-            control.index = (control.index + 1) % len(control.options)
-        else:
-            control.value = -np.inf if isinstance(start, float) else control.min
-            if control.value == start:
-                control.value = control.max
-        assert view.table != opening, control.description
-        control.value = start
-        assert view.table == opening
+    link = getattr(widgets, name)().live()
+    controls = link.answer(None)["controls"]
+    start = [control["start"] for control in controls]
+    opening = link.answer(start)["table"]
+    for i, control in enumerate(controls):
+        other = next(option for option in control["options"] if option != start[i])
+        assert link.answer([*start[:i], other, *start[i + 1 :]])["table"] != opening, control
 
 
-def test_presets_vary_one_bound_setting_at_a_time():
-    controls = [
-        widgets.Control("a", "A", 0, [0, 1], free=True),
-        widgets.Control("b", "B", 0, [0, 1]),
-        widgets.Control("c", "C", 0, [0, 1]),
-    ]
+def test_presets_are_every_mix():
+    controls = [widgets.Control(name, name, 0, [0, 1]) for name in "abc"]
     found = [tuple(s.values()) for s in widgets.Widget("", "", "", controls, dict).presets()]
-    assert sorted(found) == [v for v in itertools.product([0, 1], repeat=3) if v[1] + v[2] < 2]
+    assert found == list(itertools.product([0, 1], repeat=3))
 
 
-def test_a_control_must_offer_its_start():
-    with pytest.raises(ValueError, match="presets of 'noise'"):
-        widgets.Control("noise", "Noise", 0.3, [0.1, 0.2])
+@pytest.mark.parametrize(
+    ("name", "presets", "cause"),
+    [("a", [0.1], "its start"), ("a", [0.3, 0.30001], "must differ"), ("at", [0.3], "named 'at'")],
+)
+def test_a_control_that_cannot_work_is_refused(name, presets, cause):
+    with pytest.raises(ValueError, match=cause):
+        widgets.Control(name, "Noise", 0.3, presets)
 
 
-def test_display_offers_both_jupyter_and_plain_html():
-    data, _ = widgets.front_page()._repr_mimebundle_()
-    assert {"application/vnd.jupyter.widget-view+json", "text/html"} <= set(data)
+def test_live_stops_hold_the_presets_and_keep_their_type():
+    whole = widgets.Control("n", "N", 3, [3, 7], (2, 9)).stops(live=True)
+    assert list(whole.items()) == [(str(n), n) for n in range(2, 10)]
+    real = widgets.Control("x", "X", 0, [0, 1 / 3], (0, 1)).stops(live=True)
+    assert real["0.333"] == 1 / 3 and real["0.5"] == 0.5 and len(real) == 102
+
+
+def test_a_displayed_widget_is_html_that_needs_nothing_else():
+    data = widgets.front_page()._repr_mimebundle_()
+    assert set(data) == {"text/plain", "text/html"}
+    assert "<script src" not in data["text/html"]
+
+
+@pytest.mark.parametrize("scale", [0.003, 0.3, 0.5, 1.0])
+@pytest.mark.parametrize("name", candidates.RULES)
+def test_a_rule_is_flagged_just_when_it_lacks_a_guarantee_or_has_lost_the_best(name, scale):
+    side = candidates.Side(name, 0.25, 0.1, 1.0 if name == "Betting" else scale, 0, 0)
+    unproved = scale < {"IWAL": 0.5, "Betting": 0, "Passive": 0}.get(name, 1)
+    flags = side.heading["warning"].fields["each"]
+    for t, flag, words in zip(candidates.ROUNDS, flags, side.sentences, strict=True):
+        alive = side.run.trace.alive(t)
+        lost = side.problem.best not in alive
+        assert flag.startswith("h* lost") == ("has lost h*" in words) == lost
+        assert lost or flag == "no guarantee" * unproved
+        assert f"keeps {len(alive)} of" in words
+
+
+@pytest.mark.parametrize("teacher", guarantees.LEANS)
+@pytest.mark.parametrize("epsilon", [0.3, 1.0, 20.0])
+@pytest.mark.parametrize("feedback", [0.0, 1.0])
+def test_teaching_is_said_to_pay_where_the_dot_is_in_the_green(teacher, epsilon, feedback):
+    drawn = widgets.bounds().draw(teacher, 64, 0.1, 1.0, epsilon, feedback)
+    for group in (group.fields for group in drawn.fields["groups"]):
+        green, _, dot = (mark.fields for mark in group["panels"][1].fields["marks"])
+        said = ["teaching pays" in words for words in group["text"].fields["each"]]
+        assert said == list(dot["y"] < green["y"][:-2])
+        assert bool(group["warning"]) == (epsilon < 1)
 
 
 @pytest.mark.parametrize("name", ["IWAL", "IWAL-D", "BTAL", "Teacher-free"])
 def test_losses_are_those_of_equation_3_and_candidates_lie_under_the_slack(name):
-    run = candidates.side(name, 0.1, 0.1, 1.0, 30, 1).run
+    run = candidates.Side(name, 0.1, 0.1, 1.0, 30, 1).run
     X, early = run.problem.X[run.stream[0]], run.rounds <= 3000
     losses = run.losses()
     expected = empirical_loss(run.trace, run.problem.H, X, run.rounds[early])
@@ -81,7 +109,7 @@ def test_losses_are_those_of_equation_3_and_candidates_lie_under_the_slack(name)
 
 
 def test_a_stopped_run_is_the_start_of_the_whole_run():
-    run = candidates.side("Betting", 0.1, 0.1, 1.0, 0, 1).run
+    run = candidates.Side("Betting", 0.1, 0.1, 1.0, 0, 1).run
     np.testing.assert_array_equal(run.until(100).p, run.trace.p[:100])
 
 

@@ -85,7 +85,9 @@ async function mount(slot, head, lent) {
 
   function buildControls() {
     controls = (kernel()?.head ?? head).controls;
-    values = controls.map(({ options, start }, i) => (options.includes(values[i]) ? values[i] : start));
+    // Without its kernel, a slider goes to the nearest stop that was stored.
+    const nearest = (value, options) => options.reduce((a, b) => (Math.abs(b - value) < Math.abs(a - value) ? b : a));
+    values = values.map((value, i) => (controls[i].options.includes(value) ? value : nearest(value, controls[i].options)));
     pickers ??= controls.map(({ label, slider, name }, i) =>
       picker(label, slider, (position) => (driver?.key || driver?.stop(), pick(i, position)), name));
     pickers.forEach(({ node }, i) => (node.hidden = controls[i].options.length < 2));
