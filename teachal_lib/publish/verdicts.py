@@ -20,7 +20,6 @@ ALSO_KNOWN_AS = {
 }
 # Theorems, lemmas and the like share one count. Each of these has its own, and follows them.
 COUNTED_APART = ["algorithm", "table", "figure"]
-BETWEEN = {"teaching/assumption-1": 3.5}  # where the paper puts it
 
 INTRODUCTION = """\
 # Claims and verdicts
@@ -67,7 +66,7 @@ def _place(row: Json) -> tuple[int, str, int, float]:
     paper, result = row["id"].split("/")[:2]
     rank = [*PAPERS, paper].index(paper)
     if numbered := re.fullmatch(r"([a-z]+)-(\d+)", result):
-        kind, number = numbered[1], BETWEEN.get(f"{paper}/{result}", int(numbered[2]))
+        kind, number = numbered[1], int(numbered[2])
         return rank, paper, COUNTED_APART.index(kind) if kind in COUNTED_APART else -1, number
     return rank, paper, len(COUNTED_APART), 0
 

@@ -16,17 +16,14 @@ def pages(folder, names):
     return [f"notebooks/{folder}/{name}.ipynb" for name in names.split()]
 
 
-FIXED = pages(
-    "teaching",
-    "theorem3_iwal lemma7_concentration theorem8_retention theorem9_guarantee teacher_free_slack",
-)
+FIXED = pages("teaching", "theorem3_iwal lemma7_concentration theorem8_retention")
 GROWING = pages(
     "teaching",
     "lemma10_hull theorem11_teacher_update corollary12_improvement theorem13_self_improvement",
 )
 BETS = pages("beyond", "betting betting_labels")
 LOOP, IMPROVE = "pruning/_engine/loop.py", "pruning/_engine/improvement.py"
-RULES, BETTING = "pruning/rules.py", "pruning/betting.py"
+RULES, BETTING, LEARNERS = "pruning/rules.py", "pruning/betting.py", "queries/learners.py"
 
 FAULTS = [
     Fault("No weight 1/p", "weights", LOOP, "float(answers[k]), 1 / p[k])", "float(answers[k]), 1.0)", FIXED),
@@ -49,4 +46,8 @@ FAULTS = [
     Fault("Drops once the purse has doubled", "Betting", BETTING, "purse >= 2 / run.delta", "purse >= 2", BETS),
     Fault("A least stake", "Betting", BETTING, "if STARTS[k] <= run.t:", "if STARTS[k] == 1:", BETS),
     Fault("The stopping bound has no threshold", "Betting", BETTING, "np.log(2 * len(H) / (trace.rule.delta * shares))", "0 * shares", BETS),
+    Fault("Rounding keeps every point", "queries", "queries/rounding.py", "ellipsoid.radii(ledger.X[left]) <= 1]", "ellipsoid.radii(ledger.X[left]) <= np.inf]", pages("queries", "theorem1_two_classes")),
+    Fault("No search for the other classes in a piece", "queries", LEARNERS, "solve(piece[ledger.known[piece] != i], others)", "pass", pages("queries", "theorem2_many_classes")),
+    Fault("The one-sided ball never grows", "queries", LEARNERS, "radius = 2 * distance[point]", "break", pages("queries", "theorem3_one_sided")),
+    Fault("Only one side of a guess is checked", "queries", "queries/cutting.py", "for cls in order})", "for cls in order[:1]})", pages("queries", "bit_complexity")),
 ]  # fmt: skip

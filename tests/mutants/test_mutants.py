@@ -7,6 +7,7 @@ from tests.mutants.faults import FAULTS
 from tests.mutants.harness import PINNED, stored, turned, verdicts
 
 QUICK = {
+    "The one-sided ball never grows": "queries/theorem3_one_sided",
     "No weight 1/p": "teaching/lemma7_concentration",
     "Bets against the leader after the label": "beyond/betting",
 }
