@@ -42,7 +42,7 @@ def test_it_appears_once_and_live_and_outlives_its_kernel(tab, tmp_path):
         slider.press("ArrowRight")
         tab.evaluate(RUN_CELL, "widgets.query_game().live()")
         game = tab.locator(WIDGET).nth(1)
-        ready(game).get_by_label("Labellings").press("End")
+        ready(game).get_by_label("Labellings", exact=True).press("End")
         assert "36 of 36" in ready(game).inner_text()
         tab.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
         expect(slider).to_have_attribute("max", str(len(gamma.presets) - 1), timeout=60_000)
