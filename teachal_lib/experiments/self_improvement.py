@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from teachal_lib.experiments.exact import TIE, Problem, tilted_lines
+from teachal_lib.experiments.exact import Problem, tilted_lines
+from teachal_lib.experiments.survey import some_rounds
 from teachal_lib.pruning import (
     BTAL,
     Hyperplanes,
     PaperLoss,
     ZeroOne,
-    bounds,
     empirical_loss,
     radius,
 )
@@ -105,35 +105,6 @@ class History:
         """R(hᵀ_1) − R(hᵀ_t)."""
         return self.problem.risk - self.grown.risks[self.teacher]
 
-    @property
-    def orphaned(self) -> np.ndarray:
-        """Whether Algorithm 1's teacher is missing from H_t."""
-        dropped = self.trace.dropped[self.teacher]
-        return (dropped > 0) & (dropped < self.t)
-
-    @property
-    def best_lost(self) -> bool:
-        """Whether a round left no candidate as good as the best so far, Section 6's teacher."""
-        trace, risks = self.trace, self.grown.risks
-        record = risks <= np.minimum.accumulate(risks)  # hypotheses are in order of birth
-        return any(
-            risks[trace.alive(t)].min() > risks[trace.born <= t].min() + TIE
-            for t in np.unique(trace.dropped[record & (trace.dropped > 0)])
-        )
-
-    @property
-    def leader_risk(self) -> np.ndarray:
-        """R(ĥ_t)."""
-        return self.grown.risks[self.trace.leader]
-
-    @property
-    def error_bound(self) -> np.ndarray:
-        """Theorem 13(2), with ε = 0 because the first teacher is h*."""
-        teacher, leader = self.teacher[:-1], self.trace.leader
-        feedback = sum(self.grown.distance(teacher, h) for h in (leader[:-1], leader[1:])) / 2
-        width = bounds.btal_error(self.t[1:], len(self.problem.H), self.delta, 0, 0, feedback)
-        return np.insert(self.problem.risk - self.promised[:-1] + self.scale * width, 0, np.inf)
-
 
 def histories(
     problem: Problem, runs: int, rounds: int, delta: float, seed: int, **options: Any
@@ -151,7 +122,7 @@ def held_back(rounds: int, delta: float, seed: int) -> tuple[np.ndarray, np.ndar
     problem = replace(much_to_gain(), H=Hyperplanes(W[:2]))
     trace, X = problem.run(BTAL(problem.teacher(), delta=delta), rounds, seed)
     both = max(1, int(np.sum(trace.n_candidates == 2)))  # it needs both its parents
-    t = np.unique(np.geomspace(1, both, 100).round().astype(int))
+    t = some_rounds(both, 100)
     pair = replace(problem, H=Hyperplanes(W[[problem.best, 2]]))
     seen = empirical_loss(trace, pair.H, X, t) @ [1, -1]
     return t, seen - (1 + pair.distance(0, 1)) * radius(t, 2, delta), pair.risks @ [1, -1]

@@ -18,6 +18,11 @@ def stated_radius(t: np.ndarray | int, size: int, delta: float) -> np.ndarray:
     return np.sqrt(2 / t * (np.log(2 * size**2 / delta) + np.log(t) + np.log1p(t)))
 
 
+def some_rounds(last: int, count: int = 150) -> np.ndarray:
+    """At most `count` rounds from 1 to `last`, evenly spread on a logarithmic axis."""
+    return np.unique(np.geomspace(1, last, count).round().astype(int))
+
+
 def repeat(
     problem: Problem, rule: Rule, rounds: int, runs: int, seed: int
 ) -> Iterator[tuple[Trace, np.ndarray]]:

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 from teachal_lib.evidence import Rate
 from teachal_lib.experiments.exact import Problem
+from teachal_lib.experiments.survey import some_rounds
 from teachal_lib.plots.style import COLOURS, line
 from teachal_lib.pruning import Trace
 
@@ -24,7 +25,7 @@ def band(
 ) -> Axes:
     """Draw the median of `values`, one run a row, in a band from the least to the greatest."""
     ax = ax or plt.gca()
-    shown = np.unique(np.geomspace(1, len(t), 200).round().astype(int)) - 1
+    shown = some_rounds(len(t), 200) - 1
     low, median, high = np.quantile(values[:, shown], [0, 0.5, 1], axis=0)
     style = _named(name, label or name)
     ax.plot(t[shown], median, **style)
@@ -33,27 +34,15 @@ def band(
     return ax
 
 
-def _shaded(ax: Axes, t: np.ndarray, values: np.ndarray, vacuous: np.ndarray, label: str) -> None:
-    ax.plot(t, values, **_named("Bound", label))
-    shade: dict[str, Any] = {"color": "black", "alpha": 0.07, "lw": 0, "label": "Bound is vacuous"}
-    ax.fill_between(t, 0, 1, where=list(vacuous), transform=ax.get_xaxis_transform(), **shade)
-    ax.set(xlabel="round", xlim=(t[0], t[-1]))
-
-
 def bound(
     t: np.ndarray, values: np.ndarray, label: str = "Bound", *, ax: Axes | None = None
 ) -> Axes:
     """Draw an upper bound, and shade the rounds in which it is 1 or more and so says nothing."""
     ax = ax or plt.gca()
-    _shaded(ax, t, values, values >= 1, label)
-    ax.set(xscale="log", ylim=(0, 1.3))
-    return ax
-
-
-def floor(t: np.ndarray, values: np.ndarray, label: str, *, ax: Axes | None = None) -> Axes:
-    """Draw a lower bound on a gain, and shade the rounds in which it promises none."""
-    ax = ax or plt.gca()
-    _shaded(ax, t, values, values <= 0, label)
+    ax.plot(t, values, **_named("Bound", label))
+    shade: dict[str, Any] = {"color": "black", "alpha": 0.07, "lw": 0, "label": "Bound is vacuous"}
+    ax.fill_between(t, 0, 1, where=list(values >= 1), transform=ax.get_xaxis_transform(), **shade)
+    ax.set(xscale="log", xlabel="round", xlim=(t[0], t[-1]), ylim=(0, 1.3))
     return ax
 
 
@@ -103,30 +92,8 @@ def threshold_run(
     return ax
 
 
-def boundaries(problem: Problem, mixture: np.ndarray, *, ax: Axes | None = None) -> Axes:
-    """Draw the inputs of a problem in the plane, and the line of each hypothesis and `mixture`."""
-    ax = ax or plt.gca()
-    for w in problem.H.W:
-        ax.axline((0, 0), (-w[1], w[0]), color=COLOURS["Passive"], lw=1, label="Initial class")
-    style = _named("BTAL with generation", "Last leader")
-    ax.axline((0, 0), (-mixture[1], mixture[0]), **style)
-    for sign, marker, colour in _SIGNS:
-        points = problem.X[np.sign(problem.positive - 0.5) == sign]
-        ax.plot(*points.T, marker, color=COLOURS[colour], label=f"Mostly {sign:+d}")
-    ax.set(xlim=(-1.2, 1.2), ylim=(-1.2, 1.2), xlabel="x₁", ylabel="x₂")
-    ax.grid(False)
-    return ax
-
-
 def first_round(t: np.ndarray, reached: np.ndarray) -> str:
     """Say in words, to two digits, when something first happens."""
     if not reached.any():
         return f"at no point up to round {t[-1]:,}"
     return f"at about round {float(f'{t[reached][0]:.2g}'):,.0f}"
-
-
-def onset(t: np.ndarray, values: np.ndarray) -> str:
-    """Say in words when a bound drops below 1."""
-    if values.min() >= 1:
-        return "is vacuous in every round shown"
-    return f"stops being vacuous {first_round(t, values < 1)}"

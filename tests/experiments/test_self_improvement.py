@@ -22,7 +22,6 @@ def test_history_matches_a_round_by_round_transcription(n_new):
     for k in range(300):
         teacher, alpha = teachers[k], 0.0
         assert run.teacher[k] == teacher
-        assert run.orphaned[k] == (teacher not in trace.alive(k))
         assert run.promised[k] == pytest.approx(promised[k])
         if len(new := np.flatnonzero(trace.born == k + 1)):
             beta = L[k, teacher] - L[k, new] - (1 + distance(teacher, new)) * run.radius[k]
@@ -34,31 +33,14 @@ def test_history_matches_a_round_by_round_transcription(n_new):
         promised.append(promised[k] + alpha)
     assert promised[-1] > 0
 
-    bound = [
-        PROBLEM.risk
-        - promised[k - 1]
-        + (2 + distance(teachers[k - 1], trace.leader[k - 1 : k + 1]).sum()) * run.radius[k - 1]
-        for k in range(1, 300)
-    ]
-    assert run.error_bound[1:] == pytest.approx(bound)
-
 
 def test_the_teacher_is_pruned_for_trailing_by_more_than_the_papers_slack():
     run = History(PROBLEM, 2000, 0.1, 0, parents=WIDE)
-    t = int(run.t[run.orphaned][0]) - 1
+    t = int(run.t[run.trace.dropped[run.teacher] == run.t][0])
     pair = [run.teacher[t - 1], run.trace.leader[t - 1]]
     teacher, leader = empirical_loss(run.trace, run.grown.H.take(pair), run.trace.X, t)[0]
     assert teacher - leader > (1 + run.grown.distance(*pair)) * run.radius[t - 1]
     assert run.beta[t - 1] <= 0
-
-
-def test_losing_the_best_so_far_matches_a_check_of_every_round():
-    runs = [History(PROBLEM, 200, 0.1, seed, scale) for seed in range(6) for scale in (0.02, 1)]
-    for run in runs:
-        trace, R = run.trace, run.grown.risks
-        gaps = [R[trace.alive(t)].min() - R[trace.born <= t].min() for t in run.t]
-        assert run.best_lost == (max(gaps) > 1e-9)
-    assert {run.best_lost for run in runs} == {True, False}
 
 
 def test_only_the_tilted_lines_have_a_mixture_that_beats_the_first_teacher():

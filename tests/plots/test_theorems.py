@@ -16,8 +16,7 @@ def test_only_the_vacuous_rounds_are_shaded():
 
 def test_prose_follows_the_bound():
     t = np.arange(1, 2001)
-    assert theorems.onset(t, 1234 / t) == "stops being vacuous at about round 1,200"
-    assert theorems.onset(t, 5000 / t) == "is vacuous in every round shown"
+    assert theorems.first_round(t, t > 1234) == "at about round 1,200"
     assert theorems.first_round(t, t < 0) == "at no point up to round 2,000"
 
 
