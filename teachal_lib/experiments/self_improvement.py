@@ -105,6 +105,11 @@ class History:
         """R(hᵀ_1) − R(hᵀ_t)."""
         return self.problem.risk - self.grown.risks[self.teacher]
 
+    @property
+    def leader_risk(self) -> np.ndarray:
+        """R(ĥ_t)."""
+        return self.grown.risks[self.trace.leader]
+
 
 def histories(
     problem: Problem, runs: int, rounds: int, delta: float, seed: int, **options: Any
