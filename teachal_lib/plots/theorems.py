@@ -8,12 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from teachal_lib.evidence import Rate
-from teachal_lib.experiments.exact import Problem
 from teachal_lib.experiments.survey import some_rounds
 from teachal_lib.plots.style import COLOURS, line
-from teachal_lib.pruning import Trace
-
-_SIGNS = ((1, "^", "IWAL"), (-1, "v", "BTAL"))  # a label, its marker, and whose colour it takes
 
 
 def _named(name: str, label: str) -> dict[str, Any]:
@@ -71,24 +67,6 @@ def walks(t: np.ndarray, values: np.ndarray, name: str, *, ax: Axes | None = Non
     ax = ax or plt.gca()
     ax.plot(t, values[:20].T, color=COLOURS[name], label=name, linewidth=0.7, alpha=0.6)
     ax.set(xscale="log", xlabel="round", xlim=(t[0], t[-1]))
-    return ax
-
-
-def threshold_run(
-    problem: Problem, trace: Trace, X: np.ndarray, name: str, *, ax: Axes | None = None
-) -> Axes:
-    """Draw a run on thresholds: each one's lifetime as a line, and the labels asked for."""
-    ax = ax or plt.gca()
-    cuts, t = -problem.H.W[:, 1], np.arange(1, len(X) + 1)
-    last = np.where(trace.dropped > 0, trace.dropped, len(X))
-    ax.hlines(cuts, 1, last, color=COLOURS["Passive"], linewidth=1, label="Candidates")
-    ax.axhline(cuts[problem.best], **_named("Teacher", "Best threshold"))
-    early = trace.labels <= 60
-    for sign, marker, colour in _SIGNS:
-        asked = early & (trace.signs == sign)
-        ax.plot(t[asked], X[asked, 0], marker, ms=5, c=COLOURS[colour], label=f"Label {sign:+d}")
-    ax.set(xscale="log", xlabel="round", title=f"{name}\n{trace.labels[-1]:,} labels")
-    ax.grid(False)
     return ax
 
 
