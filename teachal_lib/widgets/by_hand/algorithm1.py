@@ -65,7 +65,7 @@ class Record:
     def __init__(self, rule: Rule, toy: Toy, stream: Any, teacher: int, share: float, seed: int):
         X, y, coins = stream
         self.rule, self.toy, self.share = rule, toy, share
-        self.run = run = Run(Task(rule, toy.H, X, None, coins, False, seed))
+        self.run = run = Run(Task(rule, toy.H, X, toy.loss, coins, False, seed))
         run.draws[..., 2] = share  # in place of a random λ
         self.rounds: list[Round] = []
         index, before, count = run.index.copy(), run.total.copy(), run.count
@@ -196,8 +196,8 @@ class Record:
         yield "10", words, [a, b, r.new]
         feedback = self.distance(r.teacher, r.new)
         words = (
-            f"{names[r.new]} gains ({show(r.new_total + r.t * gain)} − {show(r.new_total)})/{r.t} = "
-            f"{show(gain)} on the teacher, {names[r.teacher]}. Its feedback is "
+            f"{names[r.new]} gains ({show(r.new_total + r.t * gain)} − {show(r.new_total)})/{r.t} "
+            f"= {show(gain)} on the teacher, {names[r.teacher]}. Its feedback is "
             f"{self.spelt(r.teacher, r.new)}. So β = {show(gain)} − (1 + {show(feedback)}) × "
             f"{show(r.radius)} = {show(gain - (1 + feedback) * r.radius)}: "
         )
@@ -301,7 +301,7 @@ def step_algorithm1(name: str, seed: int = 0) -> Widget:
     return Widget(
         f"{name} by hand",
         "Work out each blank column of the table before you press ›.",
-        f"{toys.ABOUT} The guarantee needs the whole of Δ_{{t}}: a factor below 1 shortens the run.",
+        f"{toys.ABOUT} A factor below 1 shortens the run, and gives up the guarantee.",
         [toys.scales(SCALES[name]), control],
         lambda **settings: walk(name, seed, **settings).scene(),
     )

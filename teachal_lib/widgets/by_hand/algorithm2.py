@@ -43,7 +43,7 @@ class Forgetful:
 class Halves(np.random.Generator):
     """In place of a random λ, always one half."""
 
-    def random(self, size: Any = None, *_: Any, **__: Any) -> Any:  # type: ignore[override]
+    def random(self, size: Any = None, *_: Any, **__: Any) -> Any:
         return np.full(size, 0.5)
 
 
@@ -67,7 +67,9 @@ class Record:
         self.scale, self.trace = scale, run(keep=range(ROUNDS + 1))
         # Entry t of each list holds the scores after round t. A trace keeps its last teacher alone.
         self.learners, self.teachers = [run(budget=0).model(POOL)], [first(POOL)]
-        for labels, promoted in zip(self.trace.queried.cumsum(), self.trace.promoted, strict=True):
+        for labels, promoted in zip(
+            self.trace.queried.cumsum().tolist(), self.trace.promoted, strict=True
+        ):
             self.learners.append(self.trace.kept[labels](POOL) if labels else self.learners[0])
             self.teachers.append(
                 run(budget=labels).teacher(POOL) if promoted else self.teachers[-1]
@@ -128,8 +130,8 @@ class Record:
         unit = self.scale * radius(t, len(NAMES), DELTA)
         feedback = disagreement(teacher, mixture, loss)
         words = (
-            f"Its feedback is {say_distance(teacher, mixture, loss)}, and Δ_{{{t}}} = {show(unit)}. "
-            f"So β = {show(trace.gain[k])} − (1 + {show(feedback)}) × {show(unit)} = "
+            f"Its feedback is {say_distance(teacher, mixture, loss)}, and Δ_{{{t}}} = {show(unit)}."
+            f" So β = {show(trace.gain[k])} − (1 + {show(feedback)}) × {show(unit)} = "
             f"{show(trace.gain[k] - (1 + feedback) * unit)}: "
         )
         words += "the mixture becomes the teacher." if trace.promoted[k] else "the teacher stays."
@@ -138,7 +140,7 @@ class Record:
     def total(self, scores: Floats, t: int) -> float:
         """t·L_t of a hypothesis, which the run never needs on its own."""
         asked = np.flatnonzero(self.trace.queried[:t])
-        return TOY.loss(self.X[asked] @ scores, self.y[asked]) @ (1 / self.trace.p[asked])
+        return float(TOY.loss(self.X[asked] @ scores, self.y[asked]) @ (1 / self.trace.p[asked]))
 
 
 def walk(seed: int = 0, *, teacher: str = "B", scale: float = 0.05) -> Walk:
@@ -168,9 +170,9 @@ def walk(seed: int = 0, *, teacher: str = "B", scale: float = 0.05) -> Walk:
     risks = {"": list(models), "true risk": TOY.risk(np.array(list(models.values())))}
     words = f"Return the learner's model, {_name(story.learners[-1])}."
     summary = (
-        f"The end: {counted(trace.queried.sum(), 'label')}, "
-        f"{counted(trace.backtracked.sum(), 'backtrack')}, "
-        f"{counted(trace.promoted.sum(), 'new teacher')}."
+        f"The end: {counted(sum(trace.queried), 'label')}, "
+        f"{counted(sum(trace.backtracked), 'backtrack')}, "
+        f"{counted(sum(trace.promoted), 'new teacher')}."
     )
     below = [toys.score_sheet(models), below[1]]
     moves.append(Move(ROUNDS + 1, "17", words, summary, sheet("Result", risks), below))

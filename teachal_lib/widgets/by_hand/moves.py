@@ -9,7 +9,7 @@ import pandas as pd
 
 from teachal_lib.widgets.scene import Part, clock, code, each, group, scene, table
 
-type Columns = Mapping[str, Sequence[Any]]
+type Columns = Mapping[str, Any]
 
 
 def show(value: Any, places: int = 3) -> str:

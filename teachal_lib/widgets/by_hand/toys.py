@@ -26,7 +26,7 @@ ABOUT = (
 
 @dataclass(frozen=True)
 class Toy:
-    """Hypotheses as rows of `scores`, and the `chance` of the label +1, on equally likely inputs."""
+    """Hypotheses as rows of `scores`, and the `chance` of y = +1, on equally likely inputs."""
 
     scores: Floats
     chance: Floats
@@ -35,9 +35,7 @@ class Toy:
     @property
     def H(self) -> Hyperplanes:
         """The class, for rows of `POOL`."""
-        H = Hyperplanes(np.pad(self.scores, [(0, 0), (0, 1)]))
-        H.loss = self.loss
-        return H
+        return Hyperplanes(np.pad(self.scores, [(0, 0), (0, 1)]))
 
     def risk(self, scores: Floats) -> Floats:
         """The exact risk of each row of `scores`."""
