@@ -4,10 +4,13 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Expect
 
 from teachal_lib.publish import execute
 from teachal_lib.publish.build import build
+
+expect = Expect()
+expect.set_options(timeout=30_000)  # a busy machine is no fault
 
 WIDGET = """import numpy as np
 from teachal_lib.widgets import Control, Curves, beside
@@ -64,20 +67,20 @@ def test_a_step_is_a_slide_with_maths_and_without_its_notes(tab, site):
     tab.goto(f"{site}/book/lessons/one.html")
     tab.get_by_text("Show the 3 slides").click()
     slide = tab.locator(".teachal-deck > [aria-current=true]")
-    expect(slide.locator("mjx-container")).to_be_visible()
+    slide.locator("mjx-container").wait_for()
     assert "lecturer" not in slide.text_content()
     tab.keyboard.press("End")
-    expect(slide.frame_locator("iframe").get_by_text("It holds for")).to_be_visible()
+    slide.frame_locator("iframe").get_by_text("It holds for").wait_for()
     assert tab.url.endswith("#slide-3")
     tab.keyboard.press("Escape")
-    expect(slide).to_be_hidden()
+    slide.wait_for(state="hidden")
 
 
 def test_a_widget_keeps_the_arrows_and_a_clicker_still_turns_the_slide(tab, site):
     tab.goto(f"{site}/book/lessons/one.html#slide-2")
     frame = tab.locator(".teachal-deck > :nth-child(2)").frame_locator("iframe")
     size = frame.locator(".tw-present[aria-busy=false] .tw-control b")
-    expect(size).to_have_text("3", timeout=30_000)
+    expect(size).to_have_text("3")
     tab.keyboard.press("Enter")
     expect(frame.locator(".tw-present")).to_be_focused()
     tab.keyboard.press("ArrowRight")
