@@ -115,7 +115,7 @@ class Record:
         )
         yield "2", words, fill({"score": r.scores} | losses), []
         widest = max(losses.values(), key=np.ptp)
-        words = f"Within a column, two losses differ by at most {show(widest.max())} − "
+        words = f"Under one label, two losses differ by at most {show(widest.max())} − "
         yield (
             "3",
             f"{words}{show(widest.min())} = {show(r.p)}. That is p_{{{t}}}.",

@@ -82,7 +82,7 @@ class Record:
         models = {"teacher": teacher, "learner": old}
         words = f"The input is x = {x + 1}. The teacher is {_name(teacher)}, and the learner is "
         yield "2", f"{words}{_name(old)}. Each score gives a loss under each label.", models, []
-        words = f"The two losses in a column differ by at most {show(p)}. That is p_{{{t}}}."
+        words = f"Under one label, the losses differ by at most {show(p)}. That is p_{{{t}}}."
         yield "3", words, models, []
         yield "4", toys.say_coin(self.coins[k], p, trace.queried[k]), models, []
         if not trace.queried[k]:

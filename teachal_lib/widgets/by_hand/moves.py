@@ -86,7 +86,7 @@ class Walk:
         text = "\n".join(f"- **Step {move.step}.** {move.words}" for move in self.round(t))
         return text.replace("_{", "<sub>").replace("}", "</sub>")
 
-    def frame(self, t: int) -> pd.DataFrame:
-        """The table at the end of round `t`."""
-        fields = self.round(t)[-1].numbers.fields
+    def frame(self, t: int, move: int = -1) -> pd.DataFrame:
+        """The table at a move of round `t`, by default its last."""
+        fields = self.round(t)[move].numbers.fields
         return pd.DataFrame(fields["rows"], columns=fields["columns"])
