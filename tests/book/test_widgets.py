@@ -45,7 +45,7 @@ def test_any_pair_of_controls_works_and_fits(site, tab, where):
                 press(widget, "Present")
             faults[page.stem, widget.get_attribute("data-teachal-id")] = widget.evaluate(SWEEP)
             tab.keyboard.press("Escape")
-    assert {name: found for name, found in faults.items() if found} == {}
+    assert not any(faults.values()), faults
 
 
 def test_the_site_is_under_100_mb(site):

@@ -32,7 +32,7 @@ def published(sums, tmp_path_factory):
     folder, outputs = tmp_path_factory.mktemp("site"), [{"data": {"text/html": sums}} for _ in "ab"]
     files = move_out({"part/page": {"cells": [{"metadata": {}, "outputs": outputs}]}})
     body = "".join(output["data"]["text/html"] for output in outputs)
-    files["part/page.html"] = f"<!doctype html><meta charset=utf-8>{body}"
+    files["part/page.html"] = f"<!doctype html><meta charset=utf-8><p id=teachal></p>{body}"
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")

@@ -1,7 +1,9 @@
 // Where scenes come from: the runs that Python stored, or a kernel. Each gives { parts, scene }.
 
 const HOME = document.currentScript?.src; // in the built site, the runs lie beside this file
-const shared = (globalThis.teachal ??= { runs: {}, kernels: {} });
+// An element whose id is "teachal" is a global too, though not an own one.
+if (!Object.hasOwn(globalThis, "teachal")) globalThis.teachal = { runs: {}, kernels: {} };
+const shared = globalThis.teachal;
 
 // A page opened from the disk cannot fetch its neighbours, but it can load a classic script.
 const loadScript = (name) => new Promise((done, fail) => {
