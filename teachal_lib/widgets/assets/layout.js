@@ -30,7 +30,7 @@ function drawTable({ columns, rows, digits = 3, colours, struck, lit_rows, lit_c
 
 function drawGroup(group, narrow) {
   const half = group.paired && (narrow || group.panels.length === 1) ? "tw-half" : "";
-  const heading = group.title || group.summary || group.warning ? `<div class="tw-heading" ${ink(group.colour)}>
+  const heading = group.title || group.summary || group.warning ? `<div class="tw-heading" ${ink(group.colour ?? "grey")}>
     ${group.title ? `<b>${rich(group.title)}</b>` : ""}<span>${rich(group.summary ?? "")}</span>
     ${group.warning ? `<mark>⚠ ${rich(group.warning)}</mark>` : ""}</div>` : "<div></div>";
   const panels = group.panels.map((panel) => `<div class="tw-panel">
