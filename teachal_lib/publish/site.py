@@ -152,6 +152,8 @@ def render(
     shutil.rmtree(new, ignore_errors=True)
     try:
         shutil.copytree(work / "html", new, copy_function=shutil.copyfile)
+        # The theme's icons also come as a font, so every page can do without these 1.5 MB.
+        write_text(new / "_static/scripts/fontawesome.js", "")
         write_text(new / "claims.json", json.dumps(claims, indent=1, ensure_ascii=False) + "\n")
         write_text(new / "index.html", REDIRECT.format(pages(root)[0]))
         for name, script in scripts.items():
