@@ -65,6 +65,8 @@ async function mount(slot, head, lent) {
       layOut(picture, frame, spare, stage.on, memo);
       if (!stage.on || memo.zoom < 0.72 || spare() >= 0) break;
     }
+    // A stepper's sentence explains the lit line, so it stands right under the buttons.
+    if (picture.querySelector(".tw-code") && status.nextSibling !== picture) picture.before(status);
   }
 
   function changed() {

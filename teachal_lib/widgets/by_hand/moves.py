@@ -64,7 +64,7 @@ class Walk:
     notable: int  # the round most worth working by hand
     warning: str = ""
 
-    def scene(self, slider: str = "Round") -> Part:
+    def scene(self, slider: str = "Round.move") -> Part:
         """The pseudo-code with its lit line, beside every number."""
         moves, numbers = self.moves, list(self.lines)
         current = each(numbers.index(move.step) for move in moves)
@@ -86,7 +86,8 @@ class Walk:
         text = "\n".join(f"- **Step {move.step}.** {move.words}" for move in self.round(t))
         return text.replace("_{", "<sub>").replace("}", "</sub>")
 
-    def frame(self, t: int, move: int = -1) -> pd.DataFrame:
-        """The table at a move of round `t`, by default its last."""
-        fields = self.round(t)[move].numbers.fields
+    def frame(self, t: int, move: int = -1, below: int | None = None) -> pd.DataFrame:
+        """The main table at a move of round `t`, by default its last, or one of those `below`."""
+        chosen = self.round(t)[move]
+        fields = (chosen.numbers if below is None else chosen.below[below]).fields
         return pd.DataFrame(fields["rows"], columns=fields["columns"])
