@@ -12,8 +12,9 @@ NAMES = sorted(path.stem for path in FOLDER.glob("*.md"))
 KEYS = {"→": "ArrowRight"}
 STATE = re.compile(r"^> <a .+</a>\n\n", re.MULTILINE)
 # For each step, its bold words and its keys, in order.
-SCRIPTS = """() => [...document.querySelectorAll("article :is(h1, h2, h3, h4) + blockquote")]
-  .map((quote) => quote.parentElement.querySelectorAll(":scope > :not(section) :is(strong, kbd)"))
+SCRIPTS = """() => [...document.querySelectorAll(".teachal-slide-link")]
+  .map((link) => link.closest("section"))
+  .map((step) => step.querySelectorAll(":scope > :not(section) :is(strong, kbd)"))
   .map((nodes) => [...nodes].map((node) => [node.localName, node.textContent]))"""
 # What a frame says: its widget, without the controls, or else the section that its plot is from.
 WORDS = """() => {
