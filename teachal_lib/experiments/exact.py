@@ -97,7 +97,7 @@ class Problem:
         teacher = int(np.abs(self.epsilons - epsilon).argmin())
         keep = self.risks > self.risks[teacher] + TIE
         keep[teacher] = True
-        return replace(self, H=self.H.take(np.flatnonzero(keep))), float(self.epsilons[teacher])
+        return replace(self, H=Hyperplanes(self.H.W[keep])), float(self.epsilons[teacher])
 
     def teacher(self) -> Teacher:
         """Return the best hypothesis as a black box whose feedback is exact."""

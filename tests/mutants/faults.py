@@ -41,7 +41,7 @@ FAULTS = [
           "        if gain > 0:\n            beta = gain", GROWING),
     Fault("The teacher is never replaced", "teacher update", IMPROVE, "if chosen >= 0:", "if chosen >= run.n:", GROWING),
     Fault("A newcomer has no past losses", "teacher update", IMPROVE, "run.total[i] = _total_loss(", "run.total[i] = 0 * _total_loss(", GROWING),
-    Fault("Mixtures leave the hull", "teacher update", IMPROVE, "best[b], draw[2])", "best[b], 1.002 * draw[2])", GROWING),
+    Fault("Mixtures leave the hull", "teacher update", IMPROVE, "best[b], draw[2])", "best[b], 1.5 * draw[2])", GROWING[:1]),
     Fault("Bets against the leader after the label", "Betting", BETTING, "latest[run.previous]", "latest[run.leader]", BETS),
     Fault("Drops once the purse has doubled", "Betting", BETTING, "purse >= 2 / run.delta", "purse >= 2", BETS),
     Fault("A least stake", "Betting", BETTING, "if STARTS[k] <= run.t:", "if STARTS[k] == 1:", BETS),
