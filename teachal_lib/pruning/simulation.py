@@ -61,7 +61,7 @@ def simulate(
         raise ValueError(f"y has the labels {oracle.classes}, but H's models have {classes}")
 
     if engine == "compiled" and inherits(oracle, Oracle, "label") and (fast := engine_for(task)):
-        oracle.count += fast.play(oracle.signs[task.rows], budget)
+        oracle.count += fast.play(oracle.signs.take(task.rows), budget)
         return fast.trace()
     return _plain(task, lambda t: ask(oracle, task.rows[t - 1]), budget)
 

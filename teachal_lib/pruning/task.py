@@ -14,7 +14,7 @@ from .oracle import Teacher
 
 FIRST_TEACHER = -1  # its index, since it need not be in the class
 TIED = 1 + 1e-12  # totals within this ratio differ by rounding alone
-GRAIN = 1e-12  # parents are ranked by their totals to this precision, for the same reason
+GRAIN = 2.0**-44  # parents are ranked by their totals to this precision, for the same reason
 
 
 class Task:
@@ -58,7 +58,7 @@ class Task:
         )
 
         self.rows, self.coins = deal(T, coins, shuffle, generator(seed))
-        self.order = where[self.rows]
+        self.order = where.take(self.rows)
         self.draws = np.empty((T, rule.n_new, 3))
         if rule.n_new:
             np.random.default_rng(seed).spawn(1)[0].random(out=self.draws)

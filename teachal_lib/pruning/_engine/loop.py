@@ -35,7 +35,7 @@ def advance(
         least, greatest = _extreme_scores(run) if needs_extremes else (0.0, 0.0)
         if fmax(-least, greatest) > kind[1] * (1 + 1e-12):
             raise ValueError("a score on X exceeds the bound of the loss: raise the bound")
-        p[k] = 1.0 if run.asks_all else spread_of(kind, least, greatest)
+        p[k] = 1.0 if run.asks_all else spread_of(kind, least, greatest) if run.n > 1 else 0.0
         asks = coins[k] < p[k]
         if asks and answers[k] == 0:
             break
