@@ -129,12 +129,12 @@ class Runs:
         return f"{nb.name}.ipynb ran in {seconds:.1f} s"
 
     def execute(self, book: Sequence[Notebook], log: Callable[[str], object]) -> None:
-        """Run the notebooks, one a core. A failure or Ctrl-C stops those that are running."""
+        """Run the notebooks side by side. A failure or Ctrl-C stops those that are running."""
         if len(book) > 1:  # else the first kernels would all compile the same code
             warm_up()
         this = psutil.Process()
         others = set(this.children())
-        with ThreadPoolExecutor(cpu_count()) as pool:
+        with ThreadPoolExecutor(cpu_count() + 1) as pool:  # a kernel idles as it starts and ends
             futures = [pool.submit(self._execute, nb) for nb in book]
             try:
                 for done, future in enumerate(as_completed(futures), 1):

@@ -36,7 +36,7 @@ def settle(tab: Page) -> None:
     tab.evaluate("async () => { await window.MathJax?.startup?.promise; }")
     tab.wait_for_function(
         """[...document.querySelectorAll(".text_html > div[id^=teachal-]")]
-           .every((slot) => slot.querySelector("[data-teachal-widget] :is(canvas, svg)"))"""
+           .every((slot) => slot.querySelector("[data-teachal-widget][aria-busy=false]"))"""
     )
     tab.evaluate("async () => { await document.fonts.ready; }")
 

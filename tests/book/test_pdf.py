@@ -17,6 +17,6 @@ def test_the_pdf_has_bookmarks_page_numbers_and_the_widget(site, tmp_path):
     number = pdf.get_destination_page_number(pdf.outline[1])
     assert f"Notation {number}" in contents
     assert str(number) in body[number - 1].split()
-    assert "candidates left" in "".join(body[: number - 1])  # an axis of the widget
+    assert "IWAL has asked for" in "".join(body[: number - 1])  # the widget's caption
     assert "\\" not in "".join(body)  # no raw TeX
     assert b"file://" not in (tmp_path / "book.pdf").read_bytes()
