@@ -47,7 +47,7 @@ class Rule:
                     f"{type(self).__name__} sets {field.name} where it has no effect: pass it as "
                     "an argument, or annotate it under @dataclass(frozen=True)"
                 )
-        if inherits(self, Rule, "probability"):
+        if type(self) is not Rule and inherits(self, Rule, "probability"):
             others = [name for name, value in vars(type(self)).items() if callable(value)]
             for name in get_close_matches("probability", others, cutoff=0.75):
                 raise TypeError(f"nothing calls the method {name}: did you mean probability?")
