@@ -89,6 +89,9 @@ def test_a_widget_keeps_the_arrows_and_a_clicker_still_turns_the_slide(tab, site
     frame.get_by_role("slider").focus()  # a slider would take PageUp for itself
     tab.keyboard.press("PageUp")
     tab.wait_for_url("**#slide-1")
+    # The address changes a moment before the slide does, and the keys come back with the slide.
+    expect(tab.locator(".teachal-deck > :nth-child(1)")).to_be_visible()
+    tab.wait_for_function("document.activeElement.tagName !== 'IFRAME'")
     tab.keyboard.press("ArrowRight")
     tab.wait_for_url("**#slide-2")
     expect(size).to_have_text("4")
